@@ -106,7 +106,7 @@ class Filler {
   enum class Extras { none, helpful };
 
   Filler(const Tool& tool, Extras extras, const Identifiers* known = nullptr)
-      : tool_(tool), searches_(is_search(tool)), extras_(extras), known_(known) {}
+      : tool_(tool), extras_(extras), known_(known) {}
 
   Value object(const Shape& shape) {
     const auto properties = shape.properties();
@@ -147,7 +147,7 @@ class Filler {
  private:
   /// A page size keeps the answer small, and many searches need the phrase that they declare optional.
   void add_extras(const std::vector<Shape::Property>& properties, Json& members) {
-    bool wants_phrase = searches_ && effort != Effort::invented_values;
+    bool wants_phrase = !properties.empty() && effort != Effort::invented_values && is_search(tool_);
     for (const auto& [parameter, shape] : properties) {
       const Words name = Words::opening(parameter);
       const bool is_phrase = wants_phrase && name.is_just(phrase_parameter) && shape.type() == "string";
@@ -204,13 +204,12 @@ class Filler {
       return sample_for("city");
     if (name.last().text == "date" && contains(lower(explanation), "yyyy-mm-dd")) return text_in_format("date");
     const bool is_phrase = name.last().is(phrase_parameter) || name.is_just(phrase_parameter);
-    return (searches_ || name.first().text.starts_with("keyword")) && is_phrase && !asks_for_address(explanation)
+    return is_phrase && (is_search(tool_) || name.first().text.starts_with("keyword")) && !asks_for_address(explanation)
                ? search_phrase(shape)
                : Value();
   }
 
   const Tool& tool_;
-  bool searches_;
   Extras extras_;
   const Identifiers* known_;
   size_t values_ = 0;

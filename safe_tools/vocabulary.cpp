@@ -168,8 +168,9 @@ bool Word::is_inflected(std::string_view ending, Sense sense) const {
 }
 
 Words::Words(std::string_view text) {
-  for (std::string& plain : words(text))
-    words_.push_back(vocabulary().look_up(without_trailing_digits(std::move(plain))));
+  Texts plain = words(text);
+  words_.reserve(plain.size());
+  for (std::string& word : plain) words_.push_back(vocabulary().look_up(without_trailing_digits(std::move(word))));
   Word* previous = nullptr;
   for (Word& word : words_) {
     word.previous = previous;

@@ -57,7 +57,7 @@ class Discovery {
   Json first_with(std::string_view field, const std::vector<std::string>& links) {
     for (const auto& link : links) {
       const auto url = server_.resolve(link);
-      const bool allowed = url && (may_ask(*url) || url->origin() == server_.origin());
+      const bool allowed = url && (may_ask(*url) || url->shares_origin(server_));
       const auto reply = allowed ? http_.fetch({.url = *url, .headers = {{"Accept", "application/json"}}},
                                                std::min<Millis>(context_.timeout, 10s))
                                  : fail(code::oauth_discovery_failed("it is not https"));

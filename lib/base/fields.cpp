@@ -17,7 +17,7 @@ void set_field(Fields& fields, Field field) {
 std::string joined_field(const Fields& fields, std::string_view name) {
   std::string joined;
   for (const Field& field : fields) {
-    if (iequals(field.name, name)) joined += (joined.empty() ? "" : ", ") + field.value;
+    if (iequals(field.name, name)) joined.append(joined.empty() ? "" : ", ").append(field.value);
   }
   return joined;
 }

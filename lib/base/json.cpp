@@ -43,7 +43,10 @@ size_t line_at(std::string_view text, size_t offset) {
 class Builder {
  public:
   Builder(std::string_view text, size_t most_values, std::set<std::string>* repeated = nullptr)
-      : text_(text), values_left_(most_values), repeated_(repeated) {}
+      : text_(text), values_left_(most_values), repeated_(repeated) {
+    members_.reserve(16);
+    open_.reserve(8);
+  }
 
   Parsed<Json> build() {
     if (!Json::sax_parse(text_, this)) return fail(error_);
@@ -251,16 +254,11 @@ Json map_strings(const Json& value, const Rewrite& rewrite, std::string_view key
   return make_object(members);
 }
 
-const Json& null_json() {
-  static const Json null;
-  return null;
-}
-
 const Json& member(const Json& value, std::string_view key) {
   for (const auto& [name, item] : members_at(value)) {
     if (name == key) return item;
   }
-  return null_json();
+  return null_json;
 }
 
 std::optional<int64_t> integer(const Json& value) {

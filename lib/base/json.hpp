@@ -68,8 +68,10 @@ std::string valid_utf8(std::string_view bytes);
 using Rewrite = std::function<std::string(const std::string& text, std::string_view key)>;
 Json map_strings(const Json& value, const Rewrite& rewrite, std::string_view key = "");
 
-/// A null that can be returned by reference.
-const Json& null_json();
+/// What the readers below return by reference where there is nothing.
+inline const Json null_json;
+inline const Json::array_t no_items;
+inline const Json::object_t no_members;
 
 /// The value at a path of keys, or null if any step is missing.
 inline const Json& at(const Json& value) { return value; }  // NOLINT(*-const-ref-from-parameter): each returns a part
@@ -82,8 +84,8 @@ const Json& at(const Json& value, std::string_view key, const Keys&... rest) {
 /// The string at a path, or "".
 template <class... Keys>
 std::string_view view_at(const Json& value, const Keys&... keys) {
-  const Json& found = at(value, keys...);
-  return found.is_string() ? std::string_view(found.get_ref<const std::string&>()) : "";
+  const auto* text = at(value, keys...).template get_ptr<const std::string*>();
+  return text != nullptr ? std::string_view(*text) : "";
 }
 template <class... Keys>
 std::string text_at(const Json& value, const Keys&... keys) {
@@ -93,17 +95,15 @@ std::string text_at(const Json& value, const Keys&... keys) {
 /// The array at a path, or an empty one.
 template <class... Keys>
 const Json::array_t& list_at(const Json& value, const Keys&... keys) {
-  static const Json::array_t none;
-  const Json& found = at(value, keys...);
-  return found.is_array() ? found.get_ref<const Json::array_t&>() : none;
+  const auto* items = at(value, keys...).template get_ptr<const Json::array_t*>();
+  return items != nullptr ? *items : no_items;
 }
 
 /// The members of the object at a path, or none.
 template <class... Keys>
 const Json::object_t& members_at(const Json& value, const Keys&... keys) {
-  static const Json::object_t none;
-  const Json& found = at(value, keys...);
-  return found.is_object() ? found.get_ref<const Json::object_t&>() : none;
+  const auto* members = at(value, keys...).template get_ptr<const Json::object_t*>();
+  return members != nullptr ? *members : no_members;
 }
 
 /// The strings in the array at a path.
@@ -120,7 +120,7 @@ std::vector<std::string> texts_at(const Json& value, const Keys&... keys) {
 template <class... Keys>
 const Json& first_at(const Json& value, const Keys&... keys) {
   const auto& items = list_at(value, keys...);
-  return items.empty() ? null_json() : items.front();
+  return items.empty() ? null_json : items.front();
 }
 
 /// A whole number, even if it was sent as a string.

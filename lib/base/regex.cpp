@@ -35,18 +35,22 @@ MatchData match_data(uint32_t groups) { return {pcre2_match_data_create(groups, 
 /// A pattern of ours that has done enough work to repay it is compiled again, to machine code.
 class Regex::Compiled {
  public:
-  Compiled(pcre2_code* code, bool is_ours) : plain_(code, pcre2_code_free), work_(is_ours ? 0 : worth_machine_code) {
+  Compiled(pcre2_code* code, Mode mode)
+      : plain_(code, pcre2_code_free),
+        work_(mode == Mode::ecmascript ? worth_machine_code : 0),
+        checks_utf8_(mode != Mode::bytes) {
     pcre2_pattern_info(code, PCRE2_INFO_CAPTURECOUNT, &groups);
     ++groups;
   }
 
   int match(std::string_view subject, size_t from, uint32_t options, pcre2_match_data* data) {
-    const auto run = [&](const pcre2_code* code) {
-      return pcre2_match(code, code_units(subject), subject.size(), from, options, data, match_limits());
+    const auto run = [&](auto matcher, const PatternCode& code) {
+      return matcher(code.get(), code_units(subject), subject.size(), from, options, data, match_limits());
     };
     count_work(subject.size() - from);
-    const int outcome = run(is_fast_ ? fast_.get() : plain_.get());
-    return outcome == PCRE2_ERROR_JIT_STACKLIMIT ? run(plain_.get()) : outcome;
+    if (!is_fast_) return run(pcre2_match, plain_);
+    const int outcome = run(checks_utf8_ ? pcre2_match : pcre2_jit_match, fast_);
+    return outcome == PCRE2_ERROR_JIT_STACKLIMIT ? run(pcre2_match, plain_) : outcome;
   }
 
   uint32_t groups = 0;  ///< the whole match is one
@@ -67,6 +71,7 @@ class Regex::Compiled {
   PatternCode fast_{nullptr, pcre2_code_free};
   std::atomic<bool> is_fast_ = false;
   std::atomic<size_t> work_;
+  bool checks_utf8_;  ///< which pcre2_jit_match would not
 };
 
 Regex::Regex(std::string_view pattern, Mode mode) {
@@ -77,7 +82,7 @@ Regex::Regex(std::string_view pattern, Mode mode) {
   int error = 0;
   size_t offset = 0;
   if (pcre2_code* code = pcre2_compile(code_units(pattern), pattern.size(), options, &error, &offset, nullptr)) {
-    compiled_ = std::make_shared<Compiled>(code, mode != Mode::ecmascript);
+    compiled_ = std::make_shared<Compiled>(code, mode);
   } else if (error == PCRE2_ERROR_HEAP_FAILED) {
     throw std::bad_alloc();
   } else if (mode != Mode::ecmascript) {

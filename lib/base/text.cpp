@@ -13,8 +13,6 @@
 namespace smoke {
 namespace {
 
-constexpr auto lower_letter = [](char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; };
-
 /// The number of bytes in the first `count` characters.
 size_t bytes_in(std::string_view text, size_t count) {
   size_t size = 0;
@@ -44,13 +42,15 @@ bool iequals(std::string_view a, std::string_view b) {
 }
 
 std::string_view trim(std::string_view text) {
-  constexpr std::string_view blanks = " \t\r\n";
-  const size_t first = text.find_first_not_of(blanks);
-  return first == std::string_view::npos ? "" : text.substr(first, text.find_last_not_of(blanks) - first + 1);
+  const auto is_blank = [](char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\n'; };
+  while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
+  while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
+  return text;
 }
 
 std::string replace_all(std::string_view text, std::string_view from, std::string_view to) {
   std::string out;
+  out.reserve(text.size());
   for (size_t found = 0; (found = text.find(from)) != std::string_view::npos; text.remove_prefix(found + from.size())) {
     out.append(text.substr(0, found)).append(to);
   }
@@ -73,14 +73,22 @@ std::vector<std::string> split(std::string_view text, char separator) {
 
 std::vector<std::string> words(std::string_view name) {
   const auto byte = [&](size_t i) -> int { return i < name.size() ? static_cast<unsigned char>(name[i]) : 0; };
-  std::string spaced;
-  for (size_t i = 0; i < name.size(); ++i) {
-    const bool plural_acronym = byte(i + 1) == 's' && !std::islower(byte(i + 2));  // the D of "IDs"
-    const bool ends_acronym = std::islower(byte(i + 1)) && !plural_acronym;
-    if (i > 0 && std::isupper(byte(i)) && (!std::isupper(byte(i - 1)) || ends_acronym)) spaced += ' ';
-    spaced += std::isalnum(byte(i)) || byte(i) >= 0x80 ? name[i] : ' ';
+  const auto ends_acronym = [&](size_t i) {
+    const bool is_plural = byte(i + 1) == 's' && !std::islower(byte(i + 2));  // the D of "IDs"
+    return std::islower(byte(i + 1)) && !is_plural;
+  };
+  const auto is_in_word = [&](size_t i) { return std::isalnum(byte(i)) || byte(i) >= 0x80; };
+  const auto opens_word = [&](size_t i) {
+    return std::isupper(byte(i)) && (!std::isupper(byte(i - 1)) || ends_acronym(i));
+  };
+  std::vector<std::string> found;
+  found.reserve(name.size() / 4);
+  for (size_t start = 0, end = 1; start < name.size(); start = end++) {
+    if (!is_in_word(start)) continue;
+    while (is_in_word(end) && !opens_word(end)) ++end;
+    found.push_back(lower(name.substr(start, end - start)));
   }
-  return split(lower(spaced), ' ');
+  return found;
 }
 
 size_t characters_in(std::string_view utf8) {

@@ -13,6 +13,7 @@ namespace smoke {
 
 using Texts = std::vector<std::string>;
 
+inline constexpr auto lower_letter = [](char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; };
 std::string lower(std::string_view text);
 std::string upper(std::string_view text);
 bool iequals(std::string_view a, std::string_view b);

@@ -28,7 +28,7 @@ Json unmasked_list(const Json& saved, const Json& now) {
   const Texts texts = unmasked_names(texts_at(saved), texts_at(now));
   Json::array_t items;
   for (auto text = texts.begin(); const Json& item : saved) {
-    const Json& counterpart = items.size() < now.size() ? now[items.size()] : null_json();
+    const Json& counterpart = items.size() < now.size() ? now[items.size()] : null_json;
     items.push_back(item.is_string() ? Json(*text++) : unmasked(item, counterpart));
   }
   return items;

@@ -18,16 +18,19 @@ Detail if_true(bool holds) { return holds ? Detail("") : std::nullopt; }
 /// What a client puts before the name of each tool.
 struct Prefix {
   explicit Prefix(const Json& tests)
-      : pattern(text_at(tests, "prefix")), longest(tests.value("longestPrefix", std::string::npos)) {}
+      : pattern(text_at(tests, "prefix")),
+        by_key(contains(pattern, "KEY")),
+        longest(tests.value("longestPrefix", std::string::npos)) {}
 
   std::string in(const Setting& setting) const {
     if (pattern.empty()) return "";
-    const bool by_key = contains(pattern, "KEY");
-    return replace_all(pattern, by_key ? "KEY" : "NAME", by_key ? setting.key : setting.announced_name)
-        .substr(0, longest);
+    std::string prefix = replace_all(pattern, by_key ? "KEY" : "NAME", by_key ? setting.key : setting.announced_name);
+    if (prefix.size() > longest) prefix.resize(longest);
+    return prefix;
   }
 
   std::string pattern;
+  bool by_key;
   size_t longest;
 };
 
@@ -71,7 +74,7 @@ Test matches_pattern(const Json& pattern, const Json& /*tests*/) {
 
 Test has_key(const Json& pattern, const Json& /*tests*/) {
   return [regex = Regex(text_at(pattern))](const Json* value, const Json&, Setting&) {
-    for (const auto& [key, part] : members_at(value == nullptr ? null_json() : *value)) {
+    for (const auto& [key, part] : members_at(value == nullptr ? null_json : *value)) {
       if (regex.test(key) == true) return Detail(excerpt(key, 100));
     }
     return Detail();
@@ -96,9 +99,10 @@ Test clashes_once_rewritten(const Json& steps, const Json& tests) {
     rewrites.emplace_back(Regex(pattern, Regex::Mode::unicode), text_at(replacement));
   return [rewrites, prefix = Prefix(tests)](const Json* value, const Json&, Setting& setting) {
     if (value == nullptr || !value->is_string()) return Detail();
-    std::string name = prefix.in(setting) + text_at(*value);
+    std::string name = prefix.in(setting).append(view_at(*value));
     if (name.size() <= longest_compared_name) {
-      for (const auto& [regex, replacement] : rewrites) name = regex.replace(valid_utf8(name), replacement);
+      name = valid_utf8(name);
+      for (const auto& [regex, replacement] : rewrites) name = regex.replace(name, replacement);
     }
     return if_true(!setting.names_taken[&rewrites].insert(std::move(name)).second);
   };
@@ -118,7 +122,7 @@ const std::map<std::string_view, Test (*)(const Json& argument, const Json& test
 const Json* member_or_self(const Json& subject, const std::string& name) {
   if (name == std::string_view(".")) return &subject;
   const Json& found = member(subject, name);
-  return &found == &null_json() ? nullptr : &found;
+  return &found == &null_json ? nullptr : &found;
 }
 
 }  // namespace

@@ -67,7 +67,7 @@ std::optional<std::string> place_in(const Json& tool, const Subschemas& input, c
 /// An empty hit for each rule that has a say, on the server or else on its tools.
 std::vector<Hit> candidates(const Survey& survey, bool on_server) {
   std::vector<Hit> hits;
-  hits.reserve(64);
+  hits.reserve(on_server ? 12 : 32);
   for (const Trait& trait : survey.traits != nullptr ? *survey.traits : known_traits()) {
     for (const Rule& rule : trait.rules) {
       const bool has_say = rule.unasked != Unasked::silent || survey.asked.contains(rule.client);
@@ -128,6 +128,7 @@ void Survey::look_at_server(const ServerFacts& server) {
 
 std::set<std::string> Survey::agents_to_try() const {
   std::set<std::string> agents;
+  if (asked.empty()) return agents;
   for (const Hit& hit : candidates(*this, /*on_server=*/true)) {
     if (asked.contains(hit.rule->client) && !hit.rule->user_agent.empty()) agents.insert(hit.rule->user_agent);
   }

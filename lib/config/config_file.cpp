@@ -20,6 +20,14 @@ std::optional<Finding> check_spellings(const Dialect& dialect, const std::vector
                                           : fmt::format("It writes a variable as {}.", dialect.expands->front()));
 }
 
+/// Goose fills in an entry's headers from its own `envs`. Nothing for any other entry.
+std::optional<Variables> variables_of(const Entry& entry, const Variables& of_section) {
+  if (entry.obstacle || !entry.fields.contains("uri")) return std::nullopt;
+  Variables own = of_section;
+  for (const auto& [name, value] : members_at(entry.fields, "envs")) own.assign(name, as_text(value));
+  return own;
+}
+
 class ConfigReader {
  public:
   ConfigReader(const Path& file, const Document& document, const Variables& variables, GivenLimits given)
@@ -30,10 +38,12 @@ class ConfigReader {
     const Findings warnings = check_file(dialect, document_, section.root, file_);
     if (config.client.empty()) config.client = dialect.name;
     const Path workspace = section.project.empty() ? workspace_of(full_path_, document_.value) : section.project;
-    const Variables scoped =
+    Variables scoped =
         variables_.within(workspace, section.inputs, folder_variables(full_path_, document_.value, workspace));
+    scoped.record_in(uses_);
     for (const Entry& entry : section.entries) {
-      ServerSpec& server = config.servers.emplace_back(read_server(entry, section, dialect, scoped));
+      const auto own = variables_of(entry, scoped);
+      ServerSpec& server = config.servers.emplace_back(read_server(entry, section, dialect, own ? *own : scoped));
       server.name = entry.name;
       server.display_name =
           section.project.empty() ? entry.name : fmt::format("{} ({})", entry.name, section.project.string());
@@ -50,22 +60,18 @@ class ConfigReader {
   }
 
  private:
-  ServerSpec read_server(const Entry& entry, const Section& section, const Dialect& dialect, Variables scoped) {
+  ServerSpec read_server(const Entry& entry, const Section& section, const Dialect& dialect, const Variables& scoped) {
     if (entry.obstacle) return {.findings = {*entry.obstacle}};
-    if (entry.fields.contains("uri")) {  // Goose fills in headers from these
-      for (const auto& [name, value] : members_at(entry.fields, "envs")) scoped.assign(name, as_text(value));
-    }
     Switches switches = switches_for(entry, section, dialect, scoped);
     if (const auto setting = switches.against_server())
       return {.findings = {code::server_disabled("It is turned off by {}.", *setting)}};
 
-    std::vector<VariableUse> uses;
-    scoped.record_in(uses);
+    uses_.clear();
     auto read = read_entry(FieldReader(entry.fields, scoped), dialect, given_);
     ServerSpec server = read ? std::move(*read) : ServerSpec{.findings = {read.error()}};
     server.terms.turned_off = std::bind_front(&Switches::against_tool, std::move(switches));
     // A file that only looks like a client's may be meant for us alone.
-    if (const auto foreign = check_spellings(dialect, uses); foreign && dialect.owns(full_path_))
+    if (const auto foreign = check_spellings(dialect, uses_); foreign && dialect.owns(full_path_))
       server.findings.push_back(*foreign);
 
     if (!server.endpoint || http_of(server.endpoint) != nullptr) return server;
@@ -105,6 +111,7 @@ class ConfigReader {
   const Document& document_;
   const Variables& variables_;
   GivenLimits given_;
+  std::vector<VariableUse> uses_;  ///< by the entry in hand
   std::map<Path, Result<Document>> companions_;
 };
 

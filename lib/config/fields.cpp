@@ -20,8 +20,8 @@ Result<std::string> scalar(const Json& value, std::string_view field) {
 }  // namespace
 
 bool is_same_key(std::string_view a, std::string_view b) {
-  const bool may_be = a.empty() || b.empty() || a[0] == '_' || b[0] == '_' || iequals(a.substr(0, 1), b.substr(0, 1));
-  return may_be && iequals(replace_all(a, "_", ""), replace_all(b, "_", ""));
+  const auto letters = std::views::filter([](char c) { return c != '_'; });
+  return std::ranges::equal(a | letters, b | letters, {}, lower_letter, lower_letter);
 }
 
 const Json& find_key(const Json& object, std::string_view key) {
@@ -29,7 +29,7 @@ const Json& find_key(const Json& object, std::string_view key) {
   for (const auto& [name, value] : members_at(object)) {
     if (is_same_key(name, key)) return value;
   }
-  return null_json();
+  return null_json;
 }
 
 std::string_view FieldReader::first_of(std::initializer_list<std::string_view> keys) const {

@@ -5,24 +5,30 @@
 #include "config/fields.hpp"
 
 namespace smoke::config {
+
+/// A row of switches.jsonc, which explains the fields.
+struct Switches::Spelling {
+  enum class Form { off, only, map };
+
+  explicit Spelling(const Json& row)
+      : scope(at(row, "in") == "entry" ? Scope::entry : Scope::file),
+        path(texts_at(row, "at")),
+        form(named_in<Form>(std::array<std::string_view, 3>{"off", "only", "map"}, text_at(row, "form")).value()),
+        of_servers(row.contains("servers")),
+        names(row.contains("names") ? texts_at(row, "names") : Texts{of_servers ? "{server}" : "{tool}"}),
+        files(text_at(row, "files")),
+        empty_means_all(text_at(row, "emptyMeansAll")) {}
+
+  Scope scope;
+  Texts path;
+  Form form;
+  bool of_servers;
+  Texts names;
+  std::string files;
+  std::string empty_means_all;
+};
+
 namespace {
-
-const Json& switch_rows() {
-  constexpr std::string_view text =
-#include "switches.jsonc.inc"
-      ;
-  static const Json rows = parse_table(text);
-  return rows;
-}
-
-std::vector<const Json*> values_at(const Json& holder, std::span<const std::string> path) {
-  if (path.empty()) return {&holder};
-  std::vector<const Json*> values;
-  for (const auto& [key, value] : members_at(holder)) {
-    if (path.front() == "*" || is_same_key(key, path.front())) append(values, values_at(value, path.subspan(1)));
-  }
-  return values;
-}
 
 bool says_off(const Json& value) {
   const auto is_off = [](const Json& word) { return word == false || word == "deny"; };
@@ -37,38 +43,52 @@ std::string plain_name(const std::string& name) {
 
 }  // namespace
 
-std::optional<Switches::Setting> Switches::setting_from(const Json& row, const Json& value, const Path& file) {
-  Setting setting{.of_servers = row.contains("servers"), .names = texts_at(row, "names")};
-  if (setting.names.empty()) setting.names = {setting.of_servers ? "{server}" : "{tool}"};
-  if (at(row, "form") == "map") {
-    if (value.is_string()) setting.positions.push_back({"*", !says_off(value)});
-    for (const auto& [pattern, state] : members_at(value)) setting.positions.push_back({pattern, !says_off(state)});
-    return setting;
+void Switches::read(Scope scope, const Json& holder, const Path& file) {
+  static const auto spellings = [] {
+    const Json rows = parse_table(
+#include "switches.jsonc.inc"
+    );
+    return std::vector<Spelling>(rows.begin(), rows.end());
+  }();
+  for (const Spelling& spelling : spellings) {
+    if (spelling.scope == scope) follow(spelling, spelling.path, holder, file);
   }
-  if (!value.is_array() && !value.is_string()) return std::nullopt;
-  setting.on_unless_named = at(row, "form") == "off";
-  Texts patterns = value.is_string() ? split(as_text(value), ',') : Texts();
-  for (const Json& item : list_at(value)) patterns.push_back(item.is_object() ? text_at(item, "name") : as_text(item));
-  for (std::string& pattern : patterns) setting.positions.push_back({std::move(pattern), !setting.on_unless_named});
-  if (value.empty() && fits_pattern(file.generic_string(), text_at(row, "emptyMeansAll"))) return std::nullopt;
-  return setting;
 }
 
-void Switches::read(std::string_view scope, const Json& holder, const Path& file) {
-  for (const Json& row : switch_rows()) {
-    if (view_at(row, "in") != scope) continue;
-    if (row.contains("files") && !fits_pattern(file.generic_string(), text_at(row, "files"))) continue;
-    Texts path = texts_at(row, "at");
-    for (std::string& key : path) {
-      if (key.starts_with('{')) key = key == "{server}" ? server_ : workspace_.generic_string();
-    }
-    for (const Json* value : values_at(holder, path)) {
-      auto setting = setting_from(row, *value, file);
-      if (!setting) continue;
-      setting->origin = path.empty() ? file.string() : fmt::format("\"{}\" in {}", join(path, "."), file.string());
-      settings_.push_back(std::move(*setting));
-    }
+void Switches::follow(const Spelling& spelling, std::span<const std::string> path, const Json& holder,
+                      const Path& file) {
+  if (path.empty()) return add(spelling, holder, file);
+  const std::string_view wanted = filled_in(path.front());
+  for (const auto& [key, value] : members_at(holder)) {
+    if (wanted == "*" || is_same_key(key, wanted)) follow(spelling, path.subspan(1), value, file);
   }
+}
+
+std::string_view Switches::filled_in(std::string_view key) const {
+  return key == "{server}" ? server_ : key == "{workspace}" ? workspace_ : key;
+}
+
+void Switches::add(const Spelling& spelling, const Json& value, const Path& file) {
+  using enum Spelling::Form;
+  if (!spelling.files.empty() && !fits_pattern(file.generic_string(), spelling.files)) return;
+  const auto keys = spelling.path | std::views::transform([&](const std::string& key) { return filled_in(key); });
+  Setting setting{
+      .origin = keys.empty() ? file.string() : fmt::format("\"{}\" in {}", fmt::join(keys, "."), file.string()),
+      .of_servers = spelling.of_servers,
+      .names = spelling.names,
+      .on_unless_named = spelling.form != only};
+  if (spelling.form == map) {
+    if (value.is_string()) setting.positions.push_back({"*", !says_off(value)});
+    for (const auto& [pattern, state] : members_at(value)) setting.positions.push_back({pattern, !says_off(state)});
+  } else {
+    if (!value.is_array() && !value.is_string()) return;
+    if (value.empty() && fits_pattern(file.generic_string(), spelling.empty_means_all)) return;
+    Texts patterns = value.is_string() ? split(as_text(value), ',') : Texts();
+    for (const Json& item : list_at(value))
+      patterns.push_back(item.is_object() ? text_at(item, "name") : as_text(item));
+    for (std::string& pattern : patterns) setting.positions.push_back({std::move(pattern), spelling.form == only});
+  }
+  settings_.push_back(std::move(setting));
 }
 
 void Switches::distrust(const Finding& why_unread) {

@@ -8,10 +8,11 @@ namespace smoke::config {
 /// Those that bear on one server.
 class Switches {
  public:
-  Switches(std::string server, Path workspace) : server_(std::move(server)), workspace_(std::move(workspace)) {}
+  Switches(std::string server, const Path& workspace)
+      : server_(std::move(server)), workspace_(workspace.generic_string()) {}
 
-  void read_entry(const Json& entry, const Path& file) { read("entry", entry, file); }
-  void read_file(const Json& document, const Path& file) { read("file", document, file); }
+  void read_entry(const Json& entry, const Path& file) { read(Scope::entry, entry, file); }
+  void read_file(const Json& document, const Path& file) { read(Scope::file, document, file); }
   /// A file that may turn tools off cannot be read, so all of them count as off.
   void distrust(const Finding& why_unread);
 
@@ -20,6 +21,8 @@ class Switches {
   std::optional<std::string> against_tool(const std::string& tool) const { return against(tool, /*servers=*/false); }
 
  private:
+  enum class Scope { entry, file };
+  struct Spelling;
   struct Position {
     std::string pattern;
     bool on;
@@ -32,12 +35,14 @@ class Switches {
     std::vector<Position> positions;
   };
 
-  void read(std::string_view scope, const Json& holder, const Path& file);
-  static std::optional<Setting> setting_from(const Json& row, const Json& value, const Path& file);
+  void read(Scope scope, const Json& holder, const Path& file);
+  void follow(const Spelling& spelling, std::span<const std::string> path, const Json& holder, const Path& file);
+  std::string_view filled_in(std::string_view key) const;
+  void add(const Spelling& spelling, const Json& value, const Path& file);
   std::optional<std::string> against(const std::string& tool, bool servers) const;
 
   std::string server_;
-  Path workspace_;
+  std::string workspace_;
   std::vector<Setting> settings_;
 };
 

@@ -74,7 +74,9 @@ void guarded(Findings& findings, const std::function<void()>& work) {
 Result<std::vector<ServerSpec>> Fleet::select(const Texts& names, Shard shard) const {
   std::vector<ServerSpec> servers;
   for (const auto& source : sources) {
-    for (ServerSpec& server : TRY(source->servers())) servers.emplace_back(std::move(server)).source = source.get();
+    auto listed = TRY(source->servers());
+    for (ServerSpec& server : listed) server.source = source.get();
+    servers.insert(servers.end(), std::move_iterator(listed.begin()), std::move_iterator(listed.end()));
   }
   if (!names.empty()) servers = TRY(select_by_name(std::move(servers), names));
   std::erase_if(servers,

@@ -61,7 +61,7 @@ Result<net::Response> ArmClient::send_once(net::Request request) {
 
 Result<net::Response> ArmClient::send(const std::string& method, const std::string& link, const Json& body) {
   const auto url = arm_.endpoint.resolve(replace_all(link, " ", "%20"));
-  if (!url || url->origin() != arm_.endpoint.origin() || url->has_user_info) {
+  if (!url || !url->shares_origin(arm_.endpoint) || url->has_user_info) {
     return fail(code::arm_foreign_link("ARM gave a link to {}, which is not {}.", url ? url->origin() : excerpt(link),
                                        arm_.endpoint.origin()));
   }

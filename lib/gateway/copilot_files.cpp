@@ -138,7 +138,7 @@ const Json& LocalRecords::entry_for(const Config& config) const {
   for (const auto& [name, entry] : members_at(entries)) {
     if (iequals(name, config.name) && at(entry, "url") == config.endpoint) return entry;
   }
-  return null_json();
+  return null_json;
 }
 
 std::string LocalRecords::saved_key(const Config& config) const {

@@ -96,7 +96,7 @@ HttpCall HttpLink::start(std::string verb, const net::Url& to, Fields headers, c
   net::Request request{.method = std::move(verb),
                        .url = to,
                        .headers = std::move(headers),
-                       .left_origin = to.origin() != endpoint_.url.origin(),
+                       .left_origin = !to.shares_origin(endpoint_.url),
                        .repeatable = !message.contains("id") || is_harmless(text_at(message, "method")),
                        .admitted = admitted_,
                        .on_body = counted_in(context_.memory)};
@@ -152,7 +152,7 @@ Result<void> HttpLink::await_success(HttpCall& call, const TimeLimit& limit) {
 void HttpLink::note_redirect(const net::Transfer& transfer) {
   const net::Url& target = transfer.request.url;
   const bool only_adds_tls = target.is_https() && target.authority() == url.host && url.authority() == url.host;
-  if (target.origin() == url.origin() || only_adds_tls) {
+  if (target.shares_origin(url) || only_adds_tls) {
     context_.notes.add(code::redirected("{} redirects to {}.", url.text, target.text));
   } else {
     context_.report(code::redirect_refused("{} redirects to {}, which is another origin.", url.text, target.text),

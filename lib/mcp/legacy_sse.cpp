@@ -22,7 +22,7 @@ class LegacySse : public Transport {
     }
     secrets_.add(secrets_in_url(*announced));
     const auto resolved = link_.url.resolve(*announced);
-    if (!resolved || resolved->origin() != link_.url.origin()) {
+    if (!resolved || !resolved->shares_origin(link_.url)) {
       return fail(
           code::sse_foreign_endpoint("{} names {} for messages, which is another origin. Nothing was sent there.",
                                      stream_.transfer->describe(), *announced));

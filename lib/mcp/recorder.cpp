@@ -55,7 +55,7 @@ class Recorder::Recorded : public Transport {
   }
   Result<Frame> receive(const TimeLimit& limit) override {
     auto frame = inner_->receive(limit);
-    if (frame) recorder_.received(frame->text, frame->message ? *frame->message : null_json());
+    if (frame) recorder_.received(frame->text, frame->message ? *frame->message : null_json);
     return frame;
   }
   void failed(const Finding& cause) override { recorder_.failed(cause); }

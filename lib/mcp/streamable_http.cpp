@@ -176,19 +176,19 @@ class StreamableHttp : public Transport {
   /// A reply that is not an event stream.
   Result<void> read_body(HttpCall& call) {
     if (call.transfer->error) return fail(*call.transfer->error);
-    const std::string what = call.transfer->describe();
-    if (std::exchange(body_taken_, true)) return fail(code::stream_ended("{} ended without a reply.", what));
+    const auto what = [&] { return call.transfer->describe(); };
+    if (std::exchange(body_taken_, true)) return fail(code::stream_ended("{} ended without a reply.", what()));
     const std::string_view body = trim(call.response().body);
     const std::string type = call.response().media_type();
     const bool framed = body.starts_with("event:") || body.starts_with("data:");
     if (body.empty())
       return fail(
-          code::rpc_malformed("{} answered {} with no body, where a reply is due.", what, call.response().status));
+          code::rpc_malformed("{} answered {} with no body, where a reply is due.", what(), call.response().status));
     if (type != "application/json" || body.starts_with('<') || framed) {
       if (!framed && !(body.starts_with('{') && contains(body, "\"jsonrpc\""))) return fail(link_.reject(call));
-      context_.report(
-          code::content_type_wrong("{} answered with Content-Type \"{}\", which its body is not.", what, excerpt(type)),
-          {framed || !type.starts_with("application/json") ? wire::official : wire::typescript});
+      context_.report(code::content_type_wrong("{} answered with Content-Type \"{}\", which its body is not.", what(),
+                                               excerpt(type)),
+                      {framed || !type.starts_with("application/json") ? wire::official : wire::typescript});
     }
     if (framed) TRY(read_events(call));
     if (!framed) frames_.emplace_back(std::move(call.transfer->response.body), Channel::body);

@@ -42,7 +42,7 @@ void Transfer::begin() {
     const auto line = header.value.empty() ? header.name + ";" : header.name + ": " + header.value;
     header_list_ = curl_slist_append(header_list_, line.c_str());
   }
-  header_list_ = curl_slist_append(header_list_, "Expect:");
+  if (request.body.size() > 1024) header_list_ = curl_slist_append(header_list_, "Expect:");  // or libcurl asks first
 
   set(CURLOPT_URL, request.url.text.c_str());
   set(CURLOPT_CUSTOMREQUEST, request.method.c_str());
@@ -135,6 +135,7 @@ bool Transfer::take_header(std::string_view line) try {
   if (has_headers) return true;  // a trailer
   if (line.starts_with("HTTP/")) {
     response = {};
+    response.headers.reserve(8);
   } else if (const size_t colon = line.find(':'); colon != std::string_view::npos) {
     response.headers.push_back({std::string(line.substr(0, colon)), std::string(trim(line.substr(colon + 1)))});
   } else if (line.empty()) {
@@ -170,7 +171,7 @@ Result<void> Transfer::follow_redirect() {
             .with_hint(fmt::format("The server probably does not trust its proxy's X-Forwarded-Proto. Use {}{}.",
                                    request.url.origin(), next->path)));
   }
-  if (next->origin() != request.url.origin()) {
+  if (!next->shares_origin(request.url)) {
     request.left_origin = true;
     request.credentials.clear();
   }

@@ -9,7 +9,7 @@ namespace smoke::net {
 
 std::string Response::media_type() const {
   const std::string type = header("Content-Type");
-  return lower(trim(type.substr(0, type.find(';'))));
+  return lower(trim(std::string_view(type).substr(0, type.find(';'))));
 }
 
 bool Response::is_compressed() const {

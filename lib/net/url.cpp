@@ -38,10 +38,11 @@ std::optional<Url> parse_chain(std::initializer_list<std::string> texts) {
 
 bool is_valid_header(const Field& header) {
   const auto in_token = [](char c) {
-    return std::isalnum(static_cast<unsigned char>(c)) != 0 || has(std::string_view("!#$%&'*+-.^_`|~"), c);
+    return std::isalnum(static_cast<unsigned char>(c)) != 0 || has(std::string_view("-_.!#$%&'*+^`|~"), c);
   };
+  const auto is_in_value = [&](char c) { return header.value.find(c) != std::string::npos; };
   return !header.name.empty() && std::ranges::all_of(header.name, in_token) &&
-         std::ranges::none_of(header.value, [](char c) { return one_of(c, {'\r', '\n', '\0'}); });
+         std::ranges::none_of(std::array{'\r', '\n', '\0'}, is_in_value);
 }
 
 std::string form_encode(const Fields& fields) {
@@ -74,7 +75,9 @@ Url Url::with_query(const Fields& more) const {
   return extended;
 }
 
-std::string Url::authority() const { return port == (is_https() ? 443 : 80) ? host : fmt::format("{}:{}", host, port); }
+std::string Url::authority() const {
+  return port == (is_https() ? 443 : 80) ? host : host + ':' + std::to_string(port);
+}
 
 bool Url::is_loopback() const {
   static const Regex in_127(R"(^127(?:\.(?:25[0-5]|2[0-4]\d|1?\d?\d)){3}\z)");

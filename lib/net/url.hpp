@@ -30,6 +30,9 @@ struct Url {
   /// The host, and the port unless it is the scheme's own.
   std::string authority() const;
   std::string origin() const { return scheme + "://" + authority(); }
+  bool shares_origin(const Url& other) const {
+    return port == other.port && host == other.host && scheme == other.scheme;
+  }
   bool is_https() const { return scheme == "https"; }
   bool is_loopback() const;
   /// Whether a credential may be sent here.

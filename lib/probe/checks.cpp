@@ -57,7 +57,7 @@ class Checker {
 
   /// A refusal in JSON-RPC is as good an error as a result that is one. A broken connection is not.
   Result<Json> as_error(const Check& check, const Result<Json>& reply, Step& step) const {
-    const Json& refusal = reply ? null_json() : reply.error().evidence.rpc_error;
+    const Json& refusal = reply ? null_json : reply.error().evidence.rpc_error;
     if (!reply && (refusal.is_null() || reply.error().evidence.status != 0)) return reply;
     step.ending = Step::Ending::answered;
     if (!reply) {

@@ -121,7 +121,7 @@ struct Observations {
   /// Whether any of them is of that kind, or has that effect.
   bool has(const Code& kind) const;
   bool has(Effect effect) const;
-  bool has_error() const { return has(Effect::failure) || has(Effect::untested); }
+  bool has_error() const { return has_any(&Finding::is_error); }
   /// Whether a report should give the server in full.
   bool has_problem() const { return has_error() || has(Effect::warning); }
 };

@@ -173,10 +173,10 @@ std::string provenance(const RunResult& run) {
 }
 
 std::vector<const ServerResult*> problems_first(const RunResult& run) {
-  std::vector<const ServerResult*> order;
-  for (const ServerResult& server : run.servers) order.push_back(&server);
-  std::ranges::stable_sort(order, std::greater(), [](const ServerResult* server) { return urgency(*server); });
-  return order;
+  std::multimap<int, const ServerResult*, std::greater<>> by_urgency;
+  for (const ServerResult& server : run.servers) by_urgency.emplace(urgency(server), &server);
+  const auto order = std::views::values(by_urgency);
+  return {order.begin(), order.end()};
 }
 
 std::vector<std::string> transcript_lines(const mcp::Transcript& transcript, InFull choice) {

@@ -85,7 +85,7 @@ Verdict check_ref(const Use& use) {
 }
 
 Verdict check_all_of(const Use& use) {
-  return check_all(use.argument, [&](const Json& schema) { return apply_in_place(use, schema); });
+  return check_all(list_at(use.argument), [&](const Json& schema) { return apply_in_place(use, schema); });
 }
 
 Verdict check_any_of(const Use& use) {

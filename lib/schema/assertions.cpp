@@ -125,7 +125,7 @@ constexpr Keyword assertion_table[] = {
 std::span<const Keyword> assertions() { return assertion_table; }
 
 Verdict require_properties(const Use& use, const Json& names) {
-  return check_all(names, [&](const Json& name) {
+  return check_all(list_at(names), [&](const Json& name) {
     if (use.evaluator.find(use.instance, text_of(name)) != nullptr) return Verdict{};
     return use.evaluator.tell(invalid(fmt::format("missing property \"{}\"", excerpt(text_of(name)))), &name);
   });

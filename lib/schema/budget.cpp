@@ -7,7 +7,6 @@
 namespace smoke::schema {
 namespace {
 
-constexpr size_t bytes_per_step = 16;
 constexpr size_t least_steps = 500'000;
 constexpr size_t most_steps = 50'000'000;
 constexpr size_t readings_of_input = 64;
@@ -15,8 +14,6 @@ constexpr size_t readings_of_input = 64;
 constexpr size_t max_depth = 8 * max_nesting;
 
 }  // namespace
-
-size_t text_cost(std::string_view text) { return 1 + text.size() / bytes_per_step; }
 
 size_t value_cost(const Json& value) {
   if (value.is_string()) return text_cost(text_of(value));
@@ -28,10 +25,7 @@ size_t value_cost(const Json& value) {
 
 Budget::Budget(size_t input_cost) : steps_left_(std::min(least_steps + readings_of_input * input_cost, most_steps)) {}
 
-void Budget::spend(size_t steps) {
-  if (steps > steps_left_) throw BudgetSpent{"checking would take too many steps"};
-  steps_left_ -= steps;
-}
+void Budget::give_up() { throw BudgetSpent{"checking would take too many steps"}; }
 
 void Budget::descend() {
   if (++depth_ > max_depth) throw BudgetSpent{fmt::format("subschemas loop, or nest more than {} deep", max_depth)};

@@ -14,7 +14,7 @@ struct BudgetSpent {
 };
 
 /// The steps that reading something once takes.
-size_t text_cost(std::string_view text);
+inline size_t text_cost(std::string_view text) { return 1 + text.size() / 16; }
 size_t value_cost(const Json& value);
 
 class Budget {
@@ -22,12 +22,17 @@ class Budget {
   /// The allowance grows with the input, so that a large result is checked and a small bomb still ends soon.
   explicit Budget(size_t input_cost);
 
-  void spend(size_t steps);
+  void spend(size_t steps) {
+    if (steps > steps_left_) give_up();
+    steps_left_ -= steps;
+  }
   /// Call around each subschema, to protect the stack.
   void descend();
   void ascend() { --depth_; }
 
  private:
+  [[noreturn]] static void give_up();
+
   size_t steps_left_;
   size_t depth_ = 0;
 };

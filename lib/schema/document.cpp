@@ -33,10 +33,11 @@ bool holds_subschemas(std::string_view keyword) {
                           "unevaluatedProperties", "propertyNames", "contentSchema"});
 }
 
-/// Calls `visit(keyword, subschema)` for each value in `schema` that stands where a subschema does.
+/// Calls `visit(keyword, subschema)` for each object in `schema` that stands where a subschema does, and some others.
 template <class Visitor>
 void for_each_child(const Json& schema, Visitor visit) {
   for (const auto& [keyword, value] : members_at(schema)) {
+    if (!value.is_structured()) continue;
     if (holds_subschemas_by_name(keyword)) {
       for (const auto& [name, subschema] : members_at(value)) visit(keyword, subschema);
     } else if (holds_subschemas(keyword)) {

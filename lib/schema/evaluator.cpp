@@ -25,8 +25,8 @@ Verdict Evaluator::try_out(const Json& schema, const Json& instance) {
   return verdict;
 }
 
-Verdict Evaluator::tell(Verdict verdict, const Json* missing) {
-  if (listener_ == nullptr || verdict.outcome != Outcome::invalid) return verdict;
+Verdict Evaluator::tell(Verdict&& verdict, const Json* missing) {
+  if (listener_ == nullptr || verdict.outcome != Outcome::invalid) return std::move(verdict);
   budget_.spend(trail_.size());
   (*listener_)({trail_, verdict.keyword, verdict.reason, missing});
   return {};
@@ -37,24 +37,18 @@ Verdict Evaluator::apply_rules(const Json& schema, const Json& instance) {
   if (!schema.is_object()) return not_checked("a schema is neither an object nor a boolean");
   const Node& node = program_.node_of(schema);
   if (!node.malformed.empty()) {
-    return {
-        .outcome = Outcome::not_checked, .keyword = std::string(node.malformed), .reason = "the keyword is malformed"};
+    return {.outcome = Outcome::not_checked, .keyword = node.malformed, .reason = "the keyword is malformed"};
   }
   Conjunction all;
   for (const Rule& rule : node.rules) {
-    if (is_about(rule.keyword->subject, instance) && !all.add(apply(rule, schema, instance))) break;
+    if (!is_about(rule.keyword->subject, instance)) continue;
+    budget_.spend(1);
+    Verdict verdict = rule.keyword->check({*this, schema, *rule.argument, instance});
+    if (verdict.outcome == Outcome::valid) continue;
+    if (verdict.keyword.empty()) verdict.keyword = rule.keyword->name;
+    if (!all.add(tell(std::move(verdict)))) break;
   }
   return std::move(all).verdict();
-}
-
-Verdict Evaluator::apply(const Rule& rule, const Json& schema, const Json& instance) {
-  budget_.spend(1);
-  Verdict verdict = rule.keyword->check({*this, schema, *rule.argument, instance});
-  if (verdict.outcome != Outcome::valid) {
-    if (verdict.keyword.empty()) verdict.keyword = rule.keyword->name;
-    verdict = tell(std::move(verdict));
-  }
-  return verdict;
 }
 
 const Json* Evaluator::find(const Json& object, std::string_view key) {
@@ -65,8 +59,9 @@ const Json* Evaluator::find(const Json& object, std::string_view key) {
 std::optional<bool> Evaluator::matches(const std::string& pattern, std::string_view subject) {
   budget_.spend(text_cost(pattern));
   if (patterns_.size() > max_patterns) throw BudgetSpent{fmt::format("there are over {} patterns", max_patterns)};
-  if (!patterns_.contains(pattern)) patterns_.emplace(pattern, program_.pattern(pattern));
-  return patterns_.at(pattern).test(subject, budget_);
+  auto known = patterns_.find(pattern);
+  if (known == patterns_.end()) known = patterns_.emplace(pattern, program_.pattern(pattern)).first;
+  return known->second.test(subject, budget_);
 }
 
 bool Evaluator::is_among(const Json& value, std::span<const Json> options) {

@@ -27,7 +27,7 @@ class Evaluator {
   /// The same, for a subschema whose failure need not be a violation, such as one of several alternatives.
   Verdict try_out(const Json& schema, const Json& instance);
   /// Passes a verdict on the subschema in hand through the listener.
-  Verdict tell(Verdict verdict, const Json* missing = nullptr);
+  Verdict tell(Verdict&& verdict, const Json* missing = nullptr);
 
   const Program& program() const { return program_; }
   Budget& budget() { return budget_; }
@@ -41,7 +41,6 @@ class Evaluator {
 
  private:
   Verdict apply_rules(const Json& schema, const Json& instance);
-  Verdict apply(const Rule& rule, const Json& schema, const Json& instance);
 
   const Program& program_;
   Budget budget_;

@@ -27,9 +27,9 @@ enum class Outcome { valid, invalid, not_checked };
 /// No field quotes a value from the instance, which may be personal data.
 struct Verdict {
   Outcome outcome = Outcome::valid;
-  std::string pointer;  ///< the JSON pointer of the offending part of the instance
-  std::string keyword;  ///< the keyword that failed, or that could not be judged
-  std::string reason;   ///< a phrase such as "expected integer, got string"
+  std::string pointer;       ///< the JSON pointer of the offending part of the instance
+  std::string_view keyword;  ///< the keyword that failed, or that could not be judged
+  std::string reason;        ///< a phrase such as "expected integer, got string"
 };
 
 /// A subschema, and the part of the instance that it was applied to.

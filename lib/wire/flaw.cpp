@@ -50,7 +50,7 @@ Flaw plain_flaw(const schema::Violation& violation) {
 std::optional<Flaw> annotated_flaw(const schema::Violation& violation, std::span<const std::string_view> tags,
                                    const Readers& readers) {
   for (const schema::Visit& visit : violation.trail) {
-    const std::string only = text_at(*visit.schema, "only");
+    const std::string_view only = view_at(*visit.schema, "only");
     if (!only.empty() && std::ranges::none_of(tags, [&](auto tag) { return contains(only, tag); })) return std::nullopt;
   }
   Flaw flaw = plain_flaw(violation);

@@ -47,6 +47,7 @@ std::vector<Flaw> flaws_of_schema(const Json& root, Side side) {
   static const Shapes& meta = *new Shapes(
 #include "metaschema.jsonc.inc"
   );
+  if (!root.is_object()) return {};
   const bool is_2020 = schema::dialect_of(root) == schema::Dialect::draft2020;
   const std::string_view tags[] = {is_2020 ? "2020-12" : "draft-07", side == Side::output ? "output" : "input"};
   Readers readers = side == Side::output ? official : Readers{Reader::vscode};

@@ -72,8 +72,17 @@ extern "C" void* malloc(size_t size) {
 }
 
 extern "C" void free(void* block) {
+  if (block == nullptr) return;  // as most of libcurl's are
   slab_of(block) < slabs ? keep(block, class_of_slab[slab_of(block)]) : __libc_free(block);
 }
+
+// The C++ library's own would only add calls on the way to these.
+void* operator new(size_t size) {
+  void* block = malloc(size);
+  return block != nullptr ? block : throw std::bad_alloc();
+}
+void operator delete(void* block) noexcept { free(block); }
+void operator delete(void* block, size_t /*size*/) noexcept { free(block); }
 
 extern "C" void* calloc(size_t count, size_t size) {
   void* block = __builtin_mul_overflow(count, size, &size) ? nullptr : malloc(size);
