@@ -137,7 +137,8 @@ class JsonBuilder : public YAML::EventHandler {
 Result<RelaxedJson> parse_yaml(std::string_view text, const Path& file) {
   if (text.size() > most_yaml_bytes)
     return fail(code::file_unreadable("{} is larger than the limit of 1 MiB for YAML.", file.string()));
-  std::istringstream stream{std::string(text)};
+  // A lone CR ends a line in YAML, but not for yaml-cpp.
+  std::istringstream stream(replace_all(replace_all(text, "\r\n", "\n"), "\r", "\n"));
   JsonBuilder builder;
   try {
     YAML::Parser parser(stream);

@@ -64,6 +64,8 @@ Finding with_likely_cause(const Finding& error, std::string_view text, const Pat
   if (fence.test(text) == true) return error.with_hint("Remove the ``` lines that were copied with it.");
   if (pasted.test(text) == true)
     return error.with_hint("It has no-break spaces or curly quotes, as text copied from a page does. Type them again.");
+  if (contains(text, "\r") && !contains(text, "\n"))
+    return error.with_hint("Its lines end in a carriage return alone. Save it with LF or CRLF line endings.");
   if (lower(path.extension().string()).starts_with(".y") && tab.test(text) == true)
     return error.with_hint("YAML is indented with spaces, not tabs.");
   return error;

@@ -86,6 +86,7 @@ for (const [file, content, says] of [
   ['config.toml', `[mcp_servers.a]\nkey = ${KEY}\n`, /config\.toml:2:\d+:/],
   ['config.yaml', `a: 1\nb: "${KEY}\\q"\n`, /config\.yaml:2:\d+: unknown escape character\.\n/],
   ['tabs.yaml', 'a:\n\tb: 1\n\tc: 2\n', /spaces, not tabs/],
+  ['old-mac.toml', '[mcp_servers.a]\rcommand = "a"\r', /carriage return alone/],
   ['fenced.json', '```json\n{}\n```\n', /Remove the ``` lines/],
   ['pasted.toml', 'a =\u00a01\n', /no-break spaces/],
   ['crushrc', `mcp add --header ${KEY}\n`, /not in a format that mcp-smoke reads\.\n {2}It reads JSON/],

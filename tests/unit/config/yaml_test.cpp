@@ -10,6 +10,7 @@ TEST_CASE("YAML becomes JSON, and numbers keep their spelling") {
       {"z: [007, 1.10, no, true, 'true', ~]\na:", R"({"z":["007","1.10","no",true,"true",null],"a":null})"},
       {"b: &b {x: 1, y: 2}\nc:\n  <<: *b\n  y: 3", R"({"b":{"x":"1","y":"2"},"c":{"y":"3","x":"1"}})"},
       {"---\r\na: |\r\n  two\r\n  lines\r\n...\r\n---\r\n", R"({"a":"two\nlines\n"})"},
+      {"a:\r  b: c\r", R"({"a":{"b":"c"}})"},
       {"# nothing", "null"},
   }));
   CHECK(dump(require(parse_yaml(text, "x.yaml")).value) == json);
