@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <future>
+#include <latch>
 
 #include "support/test.hpp"
 
@@ -38,10 +39,12 @@ TEST_CASE("a claim waits for a larger one, off the clock, and a small one does n
   larger->take(std::string(2 * mebibyte, 'x'));
   Memory::Claim(memory, {}).take("{}");
 
+  std::latch warned(1);  // so that it can give up whatever the larger one may be waiting for
   auto halted = std::async(std::launch::async, [&] {
-    Memory::Claim(memory, {}).take(std::string(mebibyte, 'x'));
+    Memory::Claim(memory, {}).take(std::string(mebibyte, 'x'), [&] { warned.count_down(); });
     return WallClock::now() - Clock::now();
   });
+  warned.wait();
   CHECK(halted.wait_for(50ms) == std::future_status::timeout);
   larger.reset();
   CHECK(halted.get() > 0ms);
