@@ -80,6 +80,8 @@ struct Finding {
   /// Whether it is of any of these kinds.
   bool is(const std::same_as<Code> auto&... kinds) const { return ((code == kinds.id) || ...); }
   bool is_error() const { return effect >= Effect::failure; }
+  /// Whether it is a failure of this run, and says nothing about the server.
+  bool is_ours() const { return effect == Effect::untested; }
   Finding with_hint(std::string better) const { return with(&Finding::hint, std::move(better)); }
   Finding with_evidence(Evidence seen) const { return with(&Finding::evidence, std::move(seen).shortened()); }
   template <class Value>

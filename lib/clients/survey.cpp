@@ -67,7 +67,7 @@ std::optional<std::string> place_in(const Json& tool, const Subschemas& input, c
 /// An empty hit for each rule that has a say, on the server or else on its tools.
 std::vector<Hit> candidates(const Survey& survey, bool on_server) {
   std::vector<Hit> hits;
-  hits.reserve(on_server ? 12 : 32);
+  hits.reserve(32);
   for (const Trait& trait : survey.traits != nullptr ? *survey.traits : known_traits()) {
     for (const Rule& rule : trait.rules) {
       const bool has_say = rule.unasked != Unasked::silent || survey.asked.contains(rule.client);

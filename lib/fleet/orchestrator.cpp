@@ -7,8 +7,6 @@
 namespace smoke {
 namespace {
 
-using Exchanges = std::vector<mcp::Exchange>;
-
 constexpr int max_starts = 3;
 
 bool made_own_call(const Observations& seen) {
@@ -44,14 +42,20 @@ Observations observe(Run& run, const ServerSpec& server, const ProbeOptions& opt
   }
 }
 
+std::string last_setback(const Observations& seen) {
+  if (!seen.probe || !seen.probe->transcript) return "";
+  for (const auto& exchange : seen.probe->transcript->exchanges | std::views::reverse) {
+    if (exchange.status >= 429) return fmt::format("HTTP {}", exchange.status);
+    if (!one_of(exchange.failure, {"", code::interrupted.id})) return exchange.failure;
+  }
+  return "";
+}
+
 /// To the work that it cuts short, the deadline looks like any interrupt.
 void blame_deadline(Observations& seen) {
   Finding cause = code::deadline_passed("--deadline ended the run before this server was done.");
-  for (const auto& exchange : seen.probe&& seen.probe->transcript ? seen.probe->transcript->exchanges : Exchanges()) {
-    const std::string setback = exchange.status >= 429 ? fmt::format("HTTP {}", exchange.status) : exchange.failure;
-    if (!one_of(setback, {"", code::interrupted.id}))
-      cause.hint = fmt::format("Its last setback was {}. Mend that, or raise --deadline.", setback);
-  }
+  if (const std::string setback = last_setback(seen); !setback.empty())
+    cause.hint = fmt::format("Its last setback was {}. Mend that, or raise --deadline.", setback);
   std::ranges::replace(seen.findings, interruption(), cause);
   for (Step& step : seen.steps()) std::ranges::replace(step.findings, interruption(), cause);
 }

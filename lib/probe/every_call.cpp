@@ -36,7 +36,7 @@ class Scout {
   template <class Value>
   Value or_nothing(Result<Value> reply) {
     broken_ |= !reply && reply.error().evidence.rpc_error.is_null();
-    if (!reply && (reply.error().effect == Effect::untested || reply.error().is(code::process_exited)))
+    if (!reply && (reply.error().is_ours() || reply.error().is(code::process_exited)))
       session_.notes.add(session_.last_fault.emplace(reply.error()));
     return std::move(reply).value_or(Value());
   }

@@ -9,7 +9,7 @@ namespace {
 
 Result<void> use_both(Session& first, mcp::Client& second) {
   const auto blamed = [](std::string_view what, const Finding& why) {
-    return fail(why.effect == Effect::untested ? why : code::second_session_failed("{}. {}", what, why.message));
+    return fail(why.is_ours() ? why : code::second_session_failed("{}. {}", what, why.message));
   };
   const auto ask = [](mcp::Client& client) { return client.request({"tools/list"}).map([](const Json&) {}); };
   if (const auto opened = second.connect().and_then([&] { return ask(second); }); !opened)
@@ -64,7 +64,7 @@ void call_without_credentials(Session& session) {
     const Json params{{"name", call->tool}, {"arguments", call->arguments}};
     const auto reply = stranger.connect().and_then(
         [&] { return stranger.request({"tools/call", params, tool_of(*call).input_schema, /*may_write=*/true}); });
-    if (!reply && reply.error().effect == Effect::untested) return fail(reply.error());
+    if (!reply && reply.error().is_ours()) return fail(reply.error());
     if (!reply || at(*reply, "isError") == true ||
         safe_tools::appraise(tool_of(*call), *reply).reading == safe_tools::Reading::failure) {
       step.result = !reply && reply.error().is(code::timeout) ? "not answered" : "refused";

@@ -112,8 +112,7 @@ void probe_other_era(Session& first) {
   Session second(first.target, first.options, client, first);
   run_steps(second, Breadth::one_call);
 
-  if (second.result.revision || second.last_fault->effect == Effect::untested ||
-      mcp::shows_stateless_server(*second.last_fault)) {
+  if (second.result.revision || second.last_fault->is_ours() || mcp::shows_stateless_server(*second.last_fault)) {
     for (Step& step : second.result.steps) step.in_second_era = true;
     return append(first.result.steps, second.result.steps);
   }

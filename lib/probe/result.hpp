@@ -11,6 +11,8 @@
 namespace smoke {
 
 enum class Status { passed, skipped, needs_consent, failed, error };
+constexpr bool is_failure(Status status) { return status >= Status::failed; }
+
 enum class Classification { unknown, connected, keyless, needs_consent };
 
 struct ToolCall {
@@ -133,6 +135,9 @@ struct ServerResult : Observations {
   Texts rerun;  ///< the command that tests this server alone
   Status status = Status::skipped;
   clients::Verdicts clients;  ///< for those of --client, if enough was seen
+
+  /// A refused connection is quick and a timeout is slow, and neither says how fast the server is.
+  bool has_telling_time() const { return probe && status <= Status::skipped; }
 };
 
 struct GatewayName {

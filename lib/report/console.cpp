@@ -79,7 +79,7 @@ class Screen {
   void add_server(const ServerResult& server) {
     const std::string_view verdict = label(server.status);
     const std::string summary = outcome(server);
-    const bool timed = server.status <= Status::skipped && server.probe;
+    const bool timed = server.has_telling_time();
     const std::string latency = timed ? "   " + describe(Millis(total_latency_ms(server))) : "";
     const size_t name_width = std::max({names_, width_of(title(server)), size_t{1}});
     const bool fits = style_.columns == 0 || indent_ + name_width + 3 + width_of(summary + latency) <= style_.columns;

@@ -18,7 +18,7 @@ std::string escaped(std::string_view text) {
 }
 
 std::string row(const ServerResult& server) {
-  const std::string_view emphasis = server.status >= Status::failed ? "**" : "";
+  const std::string_view emphasis = is_failure(server.status) ? "**" : "";
   return fmt::format("| {0}{1}{0} | {2} | {3} | {4} |\n", emphasis, label(server.status), escaped(title(server)),
                      escaped(replace_all(outcome(server), "   ", ": ")),
                      server.probe ? describe(Millis(total_latency_ms(server))) : "");

@@ -29,9 +29,7 @@ bool is_plausible(const ServerResult& server) {
 }
 
 Sample sample_of(const ServerResult& server, int64_t at_ms) {
-  // A refused connection is quick and a timeout is slow, and neither says how fast the server is.
-  const bool timed = server.status <= Status::skipped && server.probe;
-  const int64_t latency_ms = timed ? std::min<int64_t>(total_latency_ms(server), INT32_MAX) : -1;
+  const int64_t latency_ms = server.has_telling_time() ? std::min<int64_t>(total_latency_ms(server), INT32_MAX) : -1;
   return {at_ms, server.status, static_cast<int32_t>(latency_ms)};
 }
 
@@ -68,10 +66,9 @@ void Joiner::Track::absorb(Track other) {
 
 /// Entries of one name share an id, though one may be production and the other staging.
 void Joiner::Track::warn_of_replaced_failure() {
-  if (deciding.status >= Status::failed) return;
+  if (is_failure(deciding.status)) return;
   for (const auto& [address, sample] : newest_by_address) {
-    if (address.empty() || sample.status < Status::failed || includes(newest.findings, code::failure_replaced))
-      continue;
+    if (address.empty() || !is_failure(sample.status) || includes(newest.findings, code::failure_replaced)) continue;
     newest.findings.push_back(code::failure_replaced(
         "This result replaces that of a server of the same name at {}, whose latest run failed.", address));
   }

@@ -17,7 +17,7 @@ struct Case {
 };
 
 std::string why_skipped(const ServerResult& server) {
-  if (server.status >= Status::failed) return "Not run; see this server's other cases.";
+  if (is_failure(server.status)) return "Not run; see this server's other cases.";
   const auto findings = server.all_findings();
   return findings.empty() ? "Not run." : cause_of(server).value_or(findings.front()).finding->message;
 }
@@ -84,7 +84,7 @@ pugi::xml_node add_case(pugi::xml_node suite, const Case& made, const std::strin
   if (made.skipped_because) set(test.append_child("skipped"), "message", *made.skipped_because);
   if (made.errors.empty()) return test;
   const Finding& first = made.errors.front();
-  auto fault = test.append_child(first.effect == Effect::untested ? "error" : "failure");
+  auto fault = test.append_child(first.is_ours() ? "error" : "failure");
   set(fault, "type", first.code);
   set(fault, "message", first.message);
   fault.text() = in_full(made.errors).c_str();

@@ -52,7 +52,7 @@ void write_metrics(const Report& report, std::ostream& out) {
   Gauge tested("tested_timestamp_seconds", "When the run that gave the server its status began.");
   for (const auto& [name, server] : labelled(*report)) {
     const std::string which = fmt::format("server=\"{}\"", name);
-    up.set(which, server->status < Status::failed ? "1" : "0");
+    up.set(which, is_failure(server->status) ? "0" : "1");
     for (const std::string_view word : status_names)
       status.set(fmt::format("{},status=\"{}\"", which, word),
                  word == name_in(status_names, server->status) ? "1" : "0");

@@ -13,8 +13,10 @@ struct BudgetSpent {
   std::string reason;
 };
 
+inline constexpr size_t bytes_per_step = 16;
+
 /// The steps that reading something once takes.
-inline size_t text_cost(std::string_view text) { return 1 + text.size() / 16; }
+inline size_t text_cost(std::string_view text) { return 1 + text.size() / bytes_per_step; }
 size_t value_cost(const Json& value);
 
 class Budget {
