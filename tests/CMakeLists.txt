@@ -16,10 +16,6 @@ foreach(folder ${unit_folders})
   add_test(NAME unit-${name} COMMAND unit-${name})
 endforeach()
 
-if(SMOKE_SANITIZE)
-  target_sources(mcp-smoke PRIVATE support/sanitizers.cpp)
-endif()
-
 # Built by scripts/fuzz alone, since it needs Clang.
 add_executable(fuzzer EXCLUDE_FROM_ALL fuzz/targets.cpp)
 target_link_libraries(fuzzer PRIVATE config)
@@ -34,3 +30,8 @@ target_compile_definitions(cli-gateway PRIVATE
   SMOKE_BINARY="$<TARGET_FILE:mcp-smoke>" SMOKE_RELEASES="${CMAKE_CURRENT_SOURCE_DIR}/released")
 smoke_precompile(cli-gateway)
 add_test(NAME cli-gateway COMMAND cli-gateway)
+
+if(SMOKE_SANITIZE)
+  target_sources(mcp-smoke PRIVATE support/sanitizers.cpp)
+  target_sources(cli-gateway PRIVATE support/sanitizers.cpp)
+endif()
