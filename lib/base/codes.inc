@@ -75,6 +75,7 @@ CODE(sse_answers_post, "sse-answers-post", warning, "Answer POST on the SSE rout
 CODE(transport_deprecated, "transport-deprecated", note, "Move the server to Streamable HTTP.")
 CODE(server_not_public, "server-not-public", note, "For that client, serve it over Streamable HTTP at a public address.")
 CODE(session_restarted, "session-restarted", warning, "Check for restarts, or for replicas without sticky sessions. An unknown session must get 404.")
+CODE(session_left_open, "session-left-open", note, "The server holds it until it expires. A longer --deadline or fewer --jobs leaves room to end it.")
 CODE(session_lost, "session-lost", failure, "Check for replicas without sticky sessions, and for a proxy that drops Mcp-Session-Id.")
 CODE(single_session, "single-session", failure, "Give each session its own server instance, or disconnect the other client.")
 

@@ -42,20 +42,23 @@ Observations observe(Run& run, const ServerSpec& server, const ProbeOptions& opt
   }
 }
 
-std::string last_setback(const Observations& seen) {
-  if (!seen.probe || !seen.probe->transcript) return "";
-  for (const auto& exchange : seen.probe->transcript->exchanges | std::views::reverse) {
-    if (exchange.status >= 429) return fmt::format("HTTP {}", exchange.status);
-    if (!one_of(exchange.failure, {"", code::interrupted.id})) return exchange.failure;
+std::string advice_on_deadline(const Observations& seen) {
+  if (!seen.probe) return "Its probe had not begun. Raise --deadline, or --jobs if other servers held it up.";
+  if (seen.has(code::paced))
+    return "It was waiting for its origin's rate limit. Raise --deadline, or test fewer servers.";
+  std::string advice(code::deadline_passed.hint);
+  for (const auto& exchange : seen.probe->transcript.value_or(mcp::Transcript()).exchanges) {
+    const std::string setback = exchange.status >= 429 ? fmt::format("HTTP {}", exchange.status) : exchange.failure;
+    if (!one_of(setback, {"", code::interrupted.id}))
+      advice = fmt::format("Its last setback was {}. Mend that, or raise --deadline.", setback);
   }
-  return "";
+  return advice;
 }
 
 /// To the work that it cuts short, the deadline looks like any interrupt.
 void blame_deadline(Observations& seen) {
-  Finding cause = code::deadline_passed("--deadline ended the run before this server was done.");
-  if (const std::string setback = last_setback(seen); !setback.empty())
-    cause.hint = fmt::format("Its last setback was {}. Mend that, or raise --deadline.", setback);
+  const Finding cause = code::deadline_passed("--deadline ended the run before this server was done.")
+                            .with_hint(advice_on_deadline(seen));
   std::ranges::replace(seen.findings, interruption(), cause);
   for (Step& step : seen.steps()) std::ranges::replace(step.findings, interruption(), cause);
 }

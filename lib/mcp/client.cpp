@@ -45,6 +45,20 @@ bool may_come_from_tool(const Evidence& refusal) {
   return !refusal.rpc_error.is_null() && !find_field(refusal.headers, "WWW-Authenticate");
 }
 
+/// Fails if a refusal that we have given up on is the run's doing, and not the server's.
+Result<void> check_crowding(const net::Caller& caller, net::Stake stake, const Finding& refusal,
+                            std::string_view method) {
+  const int status = refusal.evidence.status;
+  const bool is_crowded_call = stake != net::Stake::nothing && caller.is_crowding(status) && !caller.is_refused_alone();
+  if (!is_crowded_call && !caller.has_spent_allowance(status)) return {};
+  if (!caller.may_have_run(stake))
+    return fail(code::origin_crowded("The run has used up the rate limit of its origin. {}", refusal.message));
+  return fail(
+      code::origin_crowded("Other servers of the run share its origin, which refused {}. That may have run, "
+                           "so it was not sent again. {}",
+                           method, refusal.message));
+}
+
 }  // namespace
 
 Result<Json> Client::request(Request request) {
@@ -146,26 +160,20 @@ Result<bool> Client::recover(const Finding& fault, const std::string& method, bo
   const auto stake = is_harmless(method)         ? net::Stake::nothing
                      : may_write || from_handler ? net::Stake::anything
                                                  : net::Stake::a_safe_call;
-  const auto waited = context_.caller.wait_to_retry(stake, options_.timeout);
+  net::Caller& caller = context_.caller;
+  const auto waited = caller.wait_to_retry(stake, options_.timeout);
   if (context_.run.stop.stop_requested()) return fail(interruption());
-  if (!waited && !from_handler && context_.caller.has_spent_allowance(status) && stake != net::Stake::anything)
-    return fail(code::origin_crowded("The run has used up the rate limit of its origin. {}", fault.message));
-  if (!waited && !from_handler && context_.caller.is_crowding(status) && stake != net::Stake::nothing) {
-    return fail(
-        code::origin_crowded("Other servers of the run share its origin, which refused {}. That may have run, "
-                             "so it was not sent again. {}",
-                             method, fault.message));
+  if (!waited) {
+    if (!from_handler) TRY(check_crowding(caller, stake, fault, method));
+    return false;
   }
-  if (waited && !context_.caller.may_be_crowding(status)) {
-    context_.notes.add(code::retried("It answered {} with {} and Retry-After, so we waited {} and tried again.", method,
-                                     status, describe(*waited)));
-  } else if (waited) {
-    context_.notes.add(
-        code::paced("Its origin, which other servers of the run share, answered {} with {}, so we "
-                    "slowed down and tried again.",
-                    method, status));
-  }
-  return waited.has_value();
+  context_.notes.add(caller.may_be_crowding(status)
+                         ? code::paced("Its origin, which other servers of the run share, answered {} with {}, so we "
+                                       "slowed down and tried again.",
+                                       method, status)
+                         : code::retried("It answered {} with {} and Retry-After, so we waited {} and tried again.",
+                                         method, status, describe(*waited)));
+  return true;
 }
 
 Result<Json::array_t> Client::list(const std::string& method, const std::string& key) {

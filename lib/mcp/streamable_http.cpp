@@ -69,12 +69,12 @@ class StreamableHttp : public Transport {
     std::ignore = read_standalone();
     standalone_.reset();
     if (link_.session.empty()) return;
-    for (bool again = true; again;) {
+    do {
       HttpCall farewell = link_.start("DELETE", link_.url, with_revision({}));
       const auto ended = link_.await_success(farewell, TimeLimit(2s));  // a server may refuse this
-      again = !ended && context_.caller.is_crowding(ended.error().evidence.status) &&
-              context_.caller.wait_to_retry(net::Stake::nothing, 2s);
-    }
+      if (ended || !context_.caller.is_crowding(ended.error().evidence.status)) return;
+    } while (context_.caller.wait_to_retry(net::Stake::nothing, 2s));
+    context_.notes.add(code::session_left_open("Its origin's rate limit refused the request that ends our session."));
   }
 
  private:

@@ -93,7 +93,7 @@ void Caller::answered(const Response& response) {
   refused_with_ = response.status;
   refused_in_ = sent_in_;
   retry_after_ = retry_after(response.headers);
-  tries_ = was_retry ? tries_ + 1 : 0;
+  retries_of_request_ = was_retry ? retries_of_request_ + 1 : 0;
   if (!was_retry) waited_ = 0ms;
   if (!was_retry) origin_->pace.refused(response.status, retry_after_.value_or(0ms), WallClock::now());
 }
@@ -112,17 +112,21 @@ bool Caller::has_spent_allowance(int status) const {
   return status == 429 && known.is_shared() && known.has_accepted() && known.has_refused_others();
 }
 
-std::optional<Millis> Caller::wait_to_retry(Stake stake, Millis timeout) {
-  const int status = refused_with_;
+bool Caller::may_have_run(Stake stake) const {
   // A tool may pass on the refusal of what stands behind it. A crowded origin refuses at its door, though a
   // proxy also answers a bare 503 when the server dies under a request.
-  const bool at_the_door = is_crowding(status) && (status == 429 || retry_after_);
-  const bool did_not_run = stake == Stake::nothing || (stake == Stake::a_safe_call && at_the_door);
-  const bool is_patient = pace().limits_with(status) || has_spent_allowance(status);
-  const bool has_tries = is_patient ? tries_ < most_tries_limited : retries_ < most_retries_unlimited;
-  if (status == 0 || !did_not_run || !has_tries || !(retry_after_ || pace().is_shared())) return std::nullopt;
+  const bool at_the_door = is_crowding(refused_with_) && (refused_with_ == 429 || retry_after_);
+  return stake == Stake::anything || (stake == Stake::a_safe_call && !at_the_door);
+}
 
-  const Millis wait = retry_after_.value_or(first_pause * (1U << static_cast<unsigned>(tries_)));
+std::optional<Millis> Caller::wait_to_retry(Stake stake, Millis timeout) {
+  const int status = refused_with_;
+  const bool is_patient = pace().limits_with(status) || has_spent_allowance(status);
+  const bool has_tries =
+      is_patient ? retries_of_request_ < most_tries_limited : retries_of_probe_ < most_retries_unlimited;
+  if (status == 0 || may_have_run(stake) || !has_tries || !(retry_after_ || pace().is_shared())) return std::nullopt;
+
+  const Millis wait = retry_after_.value_or(first_pause * (1U << static_cast<unsigned>(retries_of_request_)));
   waited_ += wait;
   if (is_crowding(status) ? waited_ > std::min(longest_closure, timeout * 3 / 2)
                           : wait > std::min<Millis>(10s, timeout))
@@ -131,7 +135,7 @@ std::optional<Millis> Caller::wait_to_retry(Stake stake, Millis timeout) {
   if (!pause(wait, stop_)) return std::nullopt;
   // By now it shows whether a bare 503 was this server's alone.
   if (!retry_after_ && !may_be_crowding(status)) return std::nullopt;
-  ++retries_;
+  ++retries_of_probe_;
   retrying_ = true;
   return wait;
 }

@@ -84,6 +84,10 @@ class Caller {
   void answered(const Response& response);
   /// After the last request was refused: waits if it should be sent again, and says for how long.
   std::optional<Millis> wait_to_retry(Stake stake, Millis timeout);
+  /// Whether the last request may have had its effect, though it was refused.
+  bool may_have_run(Stake stake) const;
+  /// Whether it has been refused time and again, while the origin refused no other.
+  bool is_refused_alone() const { return retries_of_request_ > 0 && !pace().has_refused_others(); }
   /// Whether a refusal with that status is likelier the run's doing than the server's.
   bool is_crowding(int status) const;
   /// Whether it may be, going by the refusals of other requests.
@@ -103,8 +107,8 @@ class Caller {
   int refused_with_ = 0;  ///< 0 unless the last request was refused
   std::optional<Millis> retry_after_;
   Millis waited_{};  ///< for the last request
-  int tries_ = 0;    ///< of the last request, after its first
-  int retries_ = 0;  ///< of all
+  int retries_of_request_ = 0;
+  int retries_of_probe_ = 0;
   bool retrying_ = false;
 };
 

@@ -178,7 +178,7 @@ Result<void> try_calls(Session& session, std::span<const Call> calls, const Text
     rejections.push_back(
         fmt::format("{} {} ({})", call.tool, excerpt(dump(step.call.value_or(ToolCall()).arguments)), shown));
   }
-  return fail(code::arguments_rejected("It rejected the arguments that we made up: {}.", fmt::join(rejections, "; ")));
+  return fail(code::arguments_rejected("It rejected the arguments that we chose: {}.", fmt::join(rejections, "; ")));
 }
 
 Result<void> call_safe_tool(Session& session, const Policy& policy, Step& step) {

@@ -48,6 +48,7 @@ Result<void> list_tools(Session& session, Step& step) {
   // Some servers add their tools once they have reached what stands behind them.
   for (Backoff backoff(session.options.client.wait, session.run.stop); entries.empty() && backoff.wait();)
     entries = TRY(session.client.list("tools/list", "tools"));
+  if (entries.empty() && session.run.stop.stop_requested()) return fail(interruption());
   step.ending = Step::Ending::answered;
   auto& signatures = session.result.tools.emplace();
   if (entries.empty()) {

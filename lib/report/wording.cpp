@@ -45,10 +45,16 @@ std::string work_done(const ServerResult& server) {
   const std::string tools = count_of(server.probe->tools->size(), "tool");
   if (const auto calls = server.probe->calls();
       calls.size() > 1 || (!calls.empty() && !server.probe->uncalled.empty())) {
-    const auto passed = static_cast<size_t>(std::ranges::count(calls, Status::passed, &Step::status));
-    const size_t uncalled = server.probe->uncalled.size();
-    return fmt::format("{}, {} of {} passed{}", tools, passed, count_of(calls.size(), "call"),
-                       uncalled == 0 ? "" : fmt::format(", {} not called", uncalled));
+    const auto is_clean = [](const Step* call) {
+      return call->status() == Status::passed && std::ranges::none_of(call->findings, &Finding::ignored);
+    };
+    const auto mention = [](auto count, const char* what) {
+      return count == 0 ? "" : fmt::format(", {} {}", count, what);
+    };
+    return fmt::format("{}, {} of {} passed{}{}", tools, std::ranges::count_if(calls, is_clean),
+                       count_of(calls.size(), "call"),
+                       mention(std::ranges::count(calls, Status::skipped, &Step::status), "skipped"),
+                       mention(server.probe->uncalled.size(), "not called"));
   }
   if (server.status != Status::passed || !server.probe->call())
     return tools + (server.probe->call() ? ", no usable call" : ", none called");
@@ -161,7 +167,8 @@ std::string totals(const RunResult& run) {
   const auto matched =
       std::ranges::count_if(run.servers, [](const auto& server) { return server.has(code::fail_on_matched); });
   if (matched > 0) text += fmt::format("; --fail-on fails {}", matched);
-  const bool was_paced = std::ranges::any_of(run.servers, [](const auto& server) { return server.has(code::paced); });
+  const bool was_paced = std::ranges::any_of(
+      run.servers, [](const auto& server) { return server.has(code::paced) && server.status != Status::failed; });
   return fmt::format("{}: {} in {}{}", count_of(run.servers.size(), "server"), text, describe(Millis(run.duration_ms)),
                      was_paced ? ", slowed by a rate limit" : "");
 }

@@ -82,6 +82,31 @@ test('a server that --limit leaves out does not crowd its origin', async (t) => 
   assertVerdict((await smoke(t, ['mcp.json', '--limit', '1'], { files: behind(mock, 2) })).server, 'failed', ['http-rate-limited']);
 });
 
+test('a server whose call alone is refused, time and again, fails', async (t) => {
+  const mock = await serve(t, { on: { 'tools/call': (x) => x.query.get('as') === '0' && x.respond(429, '', { 'retry-after': '0' }) } });
+  const { servers } = (await smoke(t, ['mcp.json'], { files: behind(mock, 2) })).report;
+  assertVerdict(servers[0], 'failed', ['http-rate-limited', 'paced']);
+  assertVerdict(servers[1], 'passed');
+});
+
+test('an origin that is down is not said to have slowed the run', async (t) => {
+  const run = await smoke(t, ['mcp.json'], { files: behind(await serve(t, { http: (x) => x.respond(503) }), 3) });
+  assert.match(run.stdout, /3 failed in [^,]+$/m);
+});
+
+test('a session that the rate limit keeps us from ending is noted', async (t) => {
+  const mock = await serve(t, { http: (x) => x.request.method === 'DELETE' && x.respond(429, '', { 'retry-after': '60' }) });
+  const run = await smoke(t, ['mcp.json'], { files: behind(mock, 2) });
+  for (const server of run.report.servers) assertVerdict(server, 'passed', ['session-left-open']);
+});
+
+test('--deadline blames neither a server that is waited for nor one that had no turn', async (t) => {
+  const files = behind(await serve(t, { tools: [] }), 2);
+  const run = await smoke(t, ['mcp.json', '--wait', '60', '--jobs', '1', '--deadline', '1'], { files });
+  for (const server of run.report.servers) assertVerdict(server, 'error', ['deadline-passed']);
+  assert.match(run.report.servers[1].findings[0].hint, /had not begun/);
+});
+
 test('one server that is down fails, and is not taken for a limit', async (t) => {
   const mock = await serve(t, { http: (x) => x.query.get('as') === '0' && x.respond(503) });
   const run = await smoke(t, ['mcp.json'], { files: behind(mock, 4) });
