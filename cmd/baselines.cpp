@@ -10,12 +10,7 @@ Result<drift::Entries> read_entries(const Path& file) {
   const std::string text = TRY(read_text(file, /*most_mebibytes=*/1024));
   const Json document = parse_json(text, SIZE_MAX).value_or(Json());
   if (drift::is_baseline(document)) return drift::entries_in(document, file);
-  // A pipe gives its text only once.
-  const TemporaryFolder folder;
-  std::error_code missing;
-  const Path source = is_regular_file(file, missing) ? file : folder.path() / file.filename();
-  if (source != file) TRY(write_atomically(source, text));
-  auto report = report::read_report(source);
+  auto report = report::parse_report(text, file);
   if (report) return drift::entries_in(std::move(report->servers));
   if (integer(at(document, "schemaVersion")) > report::schema_version) return fail(report.error());
   return fail(report.error().with_hint(
@@ -66,7 +61,7 @@ Result<std::optional<Baseline>> open_baseline(const Options& options) {
 Result<void> save_baseline(Run& run, const Baseline& baseline, const Path& file) {
   size_t servers = 0, tools = 0;
   for (const drift::Entry& entry : baseline.fresh) {
-    if (!entry.tools) run.console.warn("{} listed no tools, so the baseline keeps what it held of it.", entry.name);
+    if (!entry.tools) run.console.warn("{} listed no tools, so the baseline is not updated for it.", entry.name);
     servers += entry.tools ? 1 : 0;
     tools += entry.tools ? entry.tools->size() : 0;
   }

@@ -75,7 +75,7 @@ Result<CommandLine> parse_command_line(std::span<const FlagGroup> groups, Texts 
 std::string describe_flags(std::span<const FlagGroup> groups, Verb verb) {
   std::string help;
   for (const FlagGroup& group : groups) {
-    std::string heading = "\n" + group.heading + ":\n";
+    std::string heading = fmt::format("\n{}:\n", group.heading());
     for (const Flag& flag : group.flags) {
       if (!group.gives(verb, flag)) continue;
       const std::string usage = replace_all(flag.names, ",", ", ") + " " + flag.placeholder;

@@ -21,11 +21,19 @@ struct Flag {
   std::string name() const { return names.substr(names.find("--")); }
 };
 
+enum class Topic { selection, gateway, probe, safety, answers, values, network, oauth, verdict, output };
+
 struct FlagGroup {
-  std::string heading;
+  Topic topic;
   Verbs verbs;
   std::vector<Flag> flags;
 
+  std::string_view heading() const {
+    constexpr std::array<std::string_view, 10> headings{
+        "Selection",           "Gateway", "Probe",   "Safety", "Answers", "Values",
+        "Network, as in curl", "OAuth",   "Verdict", "Output"};
+    return name_in(headings, topic);
+  }
   bool gives(Verb verb, const Flag& flag) const { return (flag.verbs.empty() ? verbs : flag.verbs).contains(verb); }
 };
 

@@ -106,6 +106,18 @@ Result<void> take_clients(Options& o, Text list) {
 
 Result<void> take_timeout(Options& o, Text given) {
   o.sign_in_limit = o.plan.probe.client.timeout = TRY(seconds(given));
+  o.given_limits.request = true;
+  return {};
+}
+
+Result<void> take_startup_timeout(Options& o, Text given) {
+  o.plan.probe.client.startup_timeout = TRY(seconds(given));
+  o.given_limits.start = true;
+  return {};
+}
+
+Result<void> take_report_folder(Options& o, Text folder) {
+  if (!trim(folder).empty()) o.outputs.folder = folder;
   return {};
 }
 
@@ -174,38 +186,38 @@ std::vector<FlagGroup> define_flags(Run& run, Options& o) {
       choice<safe_tools::Tier>({{"heuristic", heuristic}, {"annotated", annotated}, {"curated", curated}});
   // clang-format off
   return {
-    {"Selection", {test}, {
+    {Topic::selection, {test}, {
       {"--only", "a,b", "only the servers with these names", with(take_names), {test, login, logout, call, pick}},
       {"--limit", "N", "probe at most N servers", store(o.plan.limit, count)},
       {"--shard", "K/N", "the Kth of N parts, stable by name", store(o.shard, shard), with_targets}}},
-    {"Gateway", {test, login, call, cleanup}, {
+    {Topic::gateway, {test, login, call, cleanup}, {
       {"--open-consent", "", "open consent and sign-in links in a browser", assign(o.gateway.open_consent, true), {test, call}},
       {"--no-cleanup", "", "keep keyless installs, for Copilot CLI to use", assign(o.gateway.keep_installs, true), connecting},
       {"--gateway-config", "FILE", "instead of Copilot CLI's gateway-config.json", store(o.gateway.config_file)},
       {"--arm-endpoint", "URL", "instead of https://management.azure.com", store(o.gateway.arm_endpoint)}}},
-    {"Probe", connecting, {
+    {Topic::probe, connecting, {
       {"--timeout", "S", "for each request (45) and a sign-in (300)", with(take_timeout), with_targets},
-      {"--startup-timeout", "S", "for a stdio server's first reply (60)", store(probe.client.startup_timeout, seconds)},
+      {"--startup-timeout", "S", "for a stdio server's first reply (60)", with(take_startup_timeout)},
       {"--wait", "S", "keep trying until the server listens", store(probe.client.wait, std::bind_front(seconds_from, 0ms))},
       {"--deadline", "S", "for the whole run", store(o.deadline, seconds), {test}},
       {"--jobs", "N", "servers at a time (256)", store(o.plan.jobs, count), {test}},
       {"--transport", "KIND", "auto, http or sse (auto)", store(o.transport, transports), {}, {"auto", "http", "sse"}},
       {"--protocol", "WHICH", "auto, all (both eras) or a revision (auto)", with(take_protocol), {}, words_of({"auto", "all"}, mcp::revision_names)},
       {"--deep", "", "also resources, prompts, sessions and guards", assign(probe.deep, true), {test}}}},
-    {"Safety", {test, pick}, {
+    {Topic::safety, {test, pick}, {
       {"--safety", "TIER", "heuristic, annotated or curated (heuristic)", store(probe.weakest_tier, tiers), {}, {"heuristic", "annotated", "curated"}},
       {"--all", "", "call every safe tool, and not just one", assign(probe.every_tool, true), {test}},
       {"--no-call", "", "list the tools and call none", assign(probe.call, false)},
       {"--safe-tools", "FILE", "your own pinned calls and expectations", store(o.safe_tools_file)}}},
-    {"Answers", {test, call}, {
+    {Topic::answers, {test, call}, {
       {"--elicit", "HOW", "decline, defaults or a FILE of values (decline)", with(take_elicit), {}, {"decline", "defaults"}},
       {"--sampling-reply", "TEXT", "the answer to sampling requests", with(take_sampling_reply)}}},
-    {"Values", with_targets, {
+    {Topic::values, with_targets, {
+      {"--params", "JSON", "the request's parameters", store(o.params), {call}},
       {"-H,--header", "'Name: value'", "send this header", with_run(take_header)},
       {"--var", "NAME=VALUE", "a value for ${NAME} or {{NAME}}", collect(o.variables), {test, login, logout, call, configs}},
-      {"--env-file", "FILE", "more values, one NAME=VALUE a line", collect(o.env_files), {test, login, logout, call, configs}},
-      {"--params", "JSON", "the request's parameters", store(o.params), {call}}}},
-    {"Network, as in curl", {test, login, logout, call, cleanup}, {
+      {"--env-file", "FILE", "more values, one NAME=VALUE a line", collect(o.env_files), {test, login, logout, call, configs}}}},
+    {Topic::network, {test, login, logout, call, cleanup}, {
       {"--proxy", "URL", "use this proxy", store(o.network.proxy)},
       {"--noproxy", "HOSTS", "reach these hosts directly", store(o.network.noproxy)},
       {"--cacert", "FILE", "trust these CAs instead of the system's", store(o.network.cacert)},
@@ -213,7 +225,7 @@ std::vector<FlagGroup> define_flags(Run& run, Options& o) {
       {"--key", "FILE", "its private key", store(o.network.key)},
       {"--ciphers", "LIST", "TLS ciphers to offer", store(o.network.ciphers)},
       {"--insecure", "", "do not verify certificates", assign(o.network.insecure, true)}}},
-    {"OAuth", with_targets, {
+    {Topic::oauth, with_targets, {
       {"--client-id", "ID", "a client that is already registered", store(o.oauth.client_id)},
       {"--client-secret", "SECRET", "its secret, best as '${NAME}' or @FILE", with_run(take_client_secret)},
       {"--client-key", "FILE", "its PEM key, for private_key_jwt", store(o.client_key_file)},
@@ -226,14 +238,14 @@ std::vector<FlagGroup> define_flags(Run& run, Options& o) {
       {"--issuer", "URL", "instead of the one that the server names", store(o.oauth.issuer)},
       {"--authorization-endpoint", "URL", "for a provider with no discovery", store(o.oauth.authorization_endpoint)},
       {"--token-endpoint", "URL", "likewise", store(o.oauth.token_endpoint)}}},
-    {"Verdict", {test}, {
+    {Topic::verdict, {test}, {
       {"--client", "a,b|all", "fail if these clients would lose a tool", with(take_clients), {}, words_of({"all"}, clients::names)},
       {"--baseline", "FILE", "fail on breaking changes since it was written", store(o.baseline)},
       {"--update-baseline", "", "accept the changes, and write that file", assign(o.update_baseline, true)},
-      {"--fail-on", "a,b", "also warning, skipped, needs-consent or a code", collect_codes(o.plan.policy.fail_on, fail_on_words), {test, report}, words_of({}, fail_on_words)},
+      {"--fail-on", "a,b", "any of warning, skipped, needs-consent or a code", collect_codes(o.plan.policy.fail_on, fail_on_words), {test, report}, words_of({}, fail_on_words)},
       {"--ignore", "CODE,...", "make these findings notes", collect_codes(o.plan.policy.ignored, {})}}},
-    {"Output", {test, demo, report}, {
-      {"--report-dir", "DIR", "where the .log and .json go (a run: reports)", store(o.outputs.folder)},
+    {Topic::output, {test, demo, report}, {
+      {"--report-dir", "DIR", "for the .log and .json (reports; none for report)", with(take_report_folder)},
       {"--json", "", "print JSON and nothing else", assign(o.outputs.json, true), {test, demo, call, pick, report, configs}},
       {"--junit", "FILE", "also write JUnit XML", store(o.outputs.junit)},
       {"--html", "FILE", "also write one HTML page", store(o.outputs.html)},

@@ -151,7 +151,7 @@ std::string man_page(Groups groups) {
   for (const Usage& usage : named_usages()) commands += entry(usage.name(), usage.operands, usage.help);
   std::string options;
   for (const FlagGroup& group : groups) {
-    options += ".SS " + group.heading + "\n";
+    options += fmt::format(".SS {}\n", group.heading());
     for (const Flag& flag : group.flags) {
       const bool unlisted = !flag.choices.empty() && !contains(flag.help, flag.choices.back());
       options += entry(replace_all(flag.names, ",", ", "), flag.placeholder,

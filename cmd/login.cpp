@@ -82,6 +82,8 @@ Result<Exit> logout(Run& run, const Options& options) {
     const auto farewell = lease.oauth ? lease.oauth->log_out() : nothing_stored;
     if (!farewell || !lease.target) {
       worst = std::max(worst, print_findings(run, farewell ? lease.findings : Findings{farewell.error()}));
+      if (!lease.target)
+        run.console.say("{} was not logged out of. If you signed in to it, log out of its URL.", server.display_name);
       continue;
     }
     run.console.say("{}: {}.", server.display_name,

@@ -48,8 +48,8 @@ std::string without_short_secret(Text flag, Text value) {
 /// Whether a command that tests one server again must repeat it.
 bool shapes_a_verdict(const CommandLine::Given& given) {
   const std::string name = given.flag.name();
-  return name == "--no-preview" || (!one_of(given.group.heading, {"Selection", "Output"}) &&
-                                    !one_of(name, {"--open-consent", "--no-cleanup", "--params"}));
+  return name == "--no-preview" || (!one_of(given.group.topic, {Topic::selection, Topic::output}) &&
+                                    !one_of(name, {"--open-consent", "--no-cleanup", "--params", "--update-baseline"}));
 }
 
 Result<void> apply(Run& run, const CommandLine::Given& given, Options& options) {
@@ -74,8 +74,12 @@ Result<void> apply(Run& run, const CommandLine::Given& given, Options& options) 
   if (!shapes_a_verdict(given)) return {};
   Texts words{name};
   if (value) words.push_back(without_short_secret(name, *value));
-  if (group.gives(Verb::test, flag)) append(options.rerun_flags, words);
-  if (group.gives(Verb::login, flag)) append(options.login_flags, words);
+  if (group.topic == Topic::oauth || name == "--header") {
+    append(options.repeated.credentials, words);
+  } else {
+    if (group.gives(Verb::test, flag)) append(options.repeated.to_test, words);
+    if (group.gives(Verb::login, flag)) append(options.repeated.to_sign_in, words);
+  }
   return {};
 }
 
@@ -83,7 +87,7 @@ void warn_of_flags_in_command(Run& run, std::span<const FlagGroup> groups, const
   for (const FlagGroup& group : groups) {
     for (const Flag& flag : group.flags) {
       const std::string name = flag.name();
-      const bool servers_have_it = one_of(group.heading, {"Values", "Network, as in curl", "OAuth"}) ||
+      const bool servers_have_it = one_of(group.topic, {Topic::values, Topic::network, Topic::oauth}) ||
                                    one_of(name, {"--transport", "--metrics", "--verbose", "--quiet", "--version"});
       const auto is_it = [&](Text word) { return word.substr(0, word.find('=')) == name; };
       if (!servers_have_it && std::ranges::any_of(command, is_it))
@@ -99,7 +103,7 @@ std::vector<Path> possible_inputs(const Options& options, const CommandLine& lin
   append(inputs, options.operands);
   append(inputs, options.command);
   for (const auto& [group, flag, value] : line.flags) {
-    if (value && group.heading != "Output") inputs.emplace_back(value->substr(value->starts_with('@') ? 1 : 0));
+    if (value && group.topic != Topic::output) inputs.emplace_back(value->substr(value->starts_with('@') ? 1 : 0));
   }
   return inputs;
 }

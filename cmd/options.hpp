@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cmd/verbs.hpp"
+#include "config/sources.hpp"
 #include "fleet/fleet.hpp"
 #include "fleet/orchestrator.hpp"
 #include "gateway/options.hpp"
@@ -19,6 +20,7 @@ struct Options {
   gateway::Options gateway;
   Plan plan;
   std::optional<Millis> deadline;
+  config::GivenLimits given_limits;
   std::optional<mcp::TransportKind> transport;
   Path safe_tools_file;
   Texts headers;
@@ -34,9 +36,7 @@ struct Options {
   Path baseline;
   bool update_baseline = false;
 
-  /// The flags that a command which tests one server again must repeat, and one which signs in to it.
-  Texts rerun_flags;
-  Texts login_flags;
+  config::RepeatedFlags repeated;
 };
 
 /// Nothing if --help or --version has been answered.

@@ -6,10 +6,17 @@
 namespace smoke::cmd {
 namespace {
 
+bool lies_in(const Path& inner, const Path& folder) {
+  std::error_code missing;
+  const Path way = relative(absolute(inner), folder, missing);
+  return !way.empty() && *way.begin() != "..";
+}
+
 Result<report::Joined> join_operands(Run& run, const Options& options) {
   for (const std::string& operand : options.operands) {
-    if (std::error_code missing; std::filesystem::equivalent(operand, options.outputs.folder.value_or(""), missing))
-      return cannot_run("In {}, the joined report would count as one more run.\nName another --report-dir.", operand);
+    if (options.outputs.folder && lies_in(*options.outputs.folder, operand))
+      return cannot_run("In {}, the joined report would count as one more run.\nName a --report-dir outside it.",
+                        operand);
   }
   const std::vector<Path> files = TRY(report::report_files(options.operands));
   TRY(report::check_overwrites(options.outputs, files));

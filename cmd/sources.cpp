@@ -35,11 +35,8 @@ Result<void> require_file(const std::string& operand, const Options& options) {
 
 /// With their variables filled in and their files read.
 Result<auth::Settings> oauth_flags(const Options& options, const config::Variables& variables) {
-  using auth::Settings;
-  Settings flags = options.oauth;
-  for (const auto field :
-       {&Settings::client_id, &Settings::client_secret, &Settings::client_metadata_url, &Settings::redirect_uri,
-        &Settings::resource, &Settings::issuer, &Settings::authorization_endpoint, &Settings::token_endpoint}) {
+  auth::Settings flags = options.oauth;
+  for (const auto field : auth::text_settings) {
     if (!(flags.*field).empty()) flags.*field = TRY(variables.expand(flags.*field, "an OAuth flag"));
   }
   if (options.oauth.client_secret.starts_with('@'))
@@ -64,10 +61,8 @@ Result<std::shared_ptr<config::Common>> common_settings(Run& run, const Options&
                          .headers = options.headers,
                          .oauth = oauth,
                          .transport = options.transport,
-                         .given_limits = {.start = has(options.rerun_flags, "--startup-timeout"),
-                                          .request = has(options.rerun_flags, "--timeout")},
-                         .rerun_flags = options.rerun_flags,
-                         .login_flags = options.login_flags});
+                         .given_limits = options.given_limits,
+                         .repeated = options.repeated});
   if (options.verb == Verb::login || options.gateway.open_consent) {
     const Stream& stream = options.verb == Verb::login ? run.console.out : run.console.err;
     common->oauth_context.show_link = [&run, &stream](const std::string& link) {
@@ -100,7 +95,7 @@ Result<Sources> open_sources(Run& run, const Options& options) {
     return cannot_run("-H needs a URL to go to.\nThe gateway's servers get their keys from the gateway.");
   gateway::Options settings = options.gateway;
   settings.every_connector = !options.only.empty();
-  settings.rerun_flags = options.rerun_flags;
+  settings.rerun_flags = options.repeated.to_test;
   const auto gateway = TRY(gateway::Gateway::open(run, settings));
   opened.gateway = gateway->name();
   sources.push_back(gateway);

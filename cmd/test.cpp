@@ -23,8 +23,9 @@ void warn_of_unused_entries(Run& run, const Texts& keys, const RunResult& result
     }
     // The rest of the fleet may be for other runs, so then only a near miss is worth a word.
     if (nearest > 0 && (is_whole_fleet(options) || nearest <= std::min<size_t>(2, key.size() / 2)))
-      run.console.warn("The entry \"{}\" of {} matches no server that was reached.", key,
-                       options.safe_tools_file.string());
+      run.console.warn(
+          "The entry \"{}\" of {} matches no server that was reached. Its key must be a server's name or URL.", key,
+          options.safe_tools_file.string());
   }
 }
 

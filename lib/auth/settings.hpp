@@ -1,7 +1,7 @@
 // What a user may say about OAuth for a server: by flags, or in the `oauth` block of a config entry.
 #pragma once
 
-#include <optional>
+#include <array>
 #include <string>
 #include <vector>
 
@@ -25,5 +25,16 @@ struct Settings {
 
   bool operator==(const Settings&) const = default;
 };
+
+inline constexpr std::array text_settings{&Settings::client_id,
+                                          &Settings::client_secret,
+                                          &Settings::private_key,
+                                          &Settings::key_id,
+                                          &Settings::client_metadata_url,
+                                          &Settings::redirect_uri,
+                                          &Settings::resource,
+                                          &Settings::issuer,
+                                          &Settings::authorization_endpoint,
+                                          &Settings::token_endpoint};
 
 }  // namespace smoke::auth

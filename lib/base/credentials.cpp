@@ -6,6 +6,7 @@
 #include "base/host.hpp"
 #include "base/json.hpp"
 #include "base/regex.hpp"
+#include "base/shell.hpp"
 
 namespace smoke {
 namespace {
@@ -226,7 +227,6 @@ Texts secrets_in_arguments(std::span<const std::string> command) {
   static const Regex inline_flag(R"(\s--([\w-]+)[= ]["']?([^\s"']+))");  // inside a quoted command line
   static const Regex user_and_password(R"(^(?:-u|--user)[= ]?[^:\s]*:(?!\d+$)(.+))");
   static const Regex next_flag(R"(^-(?:-[a-z][\w.-]*(?:=|$)|[A-Za-z]$))");  // a key may begin with a dash too
-  static const Regex shell(R"((?i)(?:^|[/\\])(?:(?:a|ba|da|k|z|pw)?sh|cmd|powershell)(?:\.exe)?$)");
   static const Regex script_flag(R"(^(?:-[a-z]{0,3}c|(?i:-command|/[ck]))$)");
   Texts found;
   std::string flag;
@@ -242,7 +242,7 @@ Texts secrets_in_arguments(std::span<const std::string> command) {
       after_shell = false;
       continue;
     }
-    after_shell = shell.matches(argument) ||
+    after_shell = is_shell(argument) ||
                   (after_shell && (argument.starts_with('-') || argument.starts_with('/') || before.starts_with('-')));
     if (const auto line = header.find(argument)) {
       const bool announced = one_of(flag, {"-H", "--header", "--headers"}) || argument.starts_with('-');
@@ -276,6 +276,15 @@ Texts opaque_parts(std::string_view value) {
     if (!match[1].empty() && short_code.matches(match[1])) found.emplace_back(match[2]);
     append(found, opaque_in_url_part(match[2]));
   }
+  return found;
+}
+
+Texts opaque_parts(std::string_view value, std::string_view server) {
+  Texts found = opaque_parts(value);
+  std::erase_if(found, [&](const std::string& part) {
+    return !is_wordy(server) && contains(lower(part), lower(server)) &&
+           is_wordy(replace_all(lower(part), lower(server), "-"));
+  });
   return found;
 }
 

@@ -22,5 +22,7 @@ Texts secrets_in_arguments(std::span<const std::string> command);
 /// Whatever in a value is not known to be harmless, as words, small numbers, hosts and folders that exist are.
 /// Nothing says that these parts are secrets, so they are masked and decide nothing.
 Texts opaque_parts(std::string_view value);
+/// The same, where the name that the user gave a server counts as a word.
+Texts opaque_parts(std::string_view value, std::string_view server);
 
 }  // namespace smoke

@@ -4,6 +4,11 @@
 
 namespace smoke {
 
+bool is_shell(std::string_view program) {
+  static const Regex shell(R"((?i)(?:^|[/\\])(?:(?:a|ba|da|k|z|pw)?sh|cmd|powershell)(?:\.exe)?$)");
+  return shell.matches(program);
+}
+
 std::string shell_quote(std::string_view word, Shell shell) {
   const auto holds_only = [&](std::string_view marks) {
     return !word.empty() && std::ranges::all_of(word, [&](unsigned char c) {

@@ -9,6 +9,9 @@ namespace smoke {
 enum class Shell { posix, powershell };
 inline constexpr Shell users_shell = on_windows ? Shell::powershell : Shell::posix;
 
+/// Whether that word of a command names a shell, which may take a script.
+bool is_shell(std::string_view program);
+
 std::string shell_quote(std::string_view word, Shell shell = users_shell);
 std::string shell_join(std::span<const std::string> command, Shell shell = users_shell);
 

@@ -17,10 +17,7 @@ Result<Field> parse_header(std::string_view line) {
 }
 
 auth::Settings merged(auth::Settings own, const auth::Settings& flags) {
-  using auth::Settings;
-  for (const auto field : {&Settings::client_id, &Settings::client_secret, &Settings::key_id, &Settings::private_key,
-                           &Settings::client_metadata_url, &Settings::redirect_uri, &Settings::resource,
-                           &Settings::issuer, &Settings::authorization_endpoint, &Settings::token_endpoint}) {
+  for (const auto field : auth::text_settings) {
     if (!(flags.*field).empty()) own.*field = flags.*field;
   }
   if (!flags.scopes.empty()) own.scopes = flags.scopes;
@@ -68,7 +65,7 @@ Result<ServerSpec> spec_for_url(const std::string& url, const Variables& variabl
     server.findings = {expanded.error()};
   } else if (const auto parsed = net::Url::parse(server.name)) {
     server.endpoint = mcp::HttpEndpoint{.url = *parsed};
-    server.auth = auth_for(*http_of(server.endpoint), {});
+    server.auth = auth_for(*http_of(server.endpoint), auth::Settings());
   } else {
     // A password in a malformed URL cannot be told from the rest of it.
     const size_t at_sign = url.rfind('@');
@@ -102,8 +99,11 @@ Result<void> lay_over(ServerSpec& server, const Texts& headers, const auth::Sett
     }
   }
   const auto* own = std::get_if<auth::Settings>(&server.auth);
-  if (const auto* http = http_of(server.endpoint))
+  if (const auto* http = http_of(server.endpoint); http != nullptr && own == nullptr && oauth == auth::Settings()) {
+    server.auth = auth_for(*http, std::nullopt);
+  } else if (http != nullptr) {
     server.auth = auth_for(*http, merged(own != nullptr ? *own : auth::Settings(), oauth));
+  }
   return {};
 }
 

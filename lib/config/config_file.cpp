@@ -67,7 +67,7 @@ class ConfigReader {
       return {.findings = {code::server_disabled("It is turned off by {}.", *setting)}};
 
     uses_.clear();
-    auto read = read_entry(FieldReader(entry.fields, scoped), dialect, given_);
+    auto read = read_entry(FieldReader(entry.fields, scoped, entry.name), dialect, given_);
     ServerSpec server = read ? std::move(*read) : ServerSpec{.findings = {read.error()}};
     server.terms.turned_off = std::bind_front(&Switches::against_tool, std::move(switches));
     // A file that only looks like a client's may be meant for us alone.

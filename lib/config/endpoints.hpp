@@ -21,8 +21,8 @@ Result<void> add_header(Fields& headers, const Field& header, const Variables& v
 /// The transport is left for the caller to set.
 Result<mcp::HttpEndpoint> read_http(const FieldReader& fields, std::string_view url_key);
 Result<auth::Settings> read_oauth(const FieldReader& fields);
-/// OAuth, unless the user says nothing of it and gives a credential that is named as one.
-Auth auth_for(const mcp::HttpEndpoint& endpoint, auth::Settings oauth);
+/// OAuth, unless the user turns it off, or says nothing of it and gives a credential that is named as one.
+Auth auth_for(const mcp::HttpEndpoint& endpoint, const std::optional<auth::Settings>& oauth);
 /// Whether it has such a credential, or a header that only looks like one.
 bool may_carry_key(const mcp::HttpEndpoint& endpoint);
 
@@ -30,8 +30,8 @@ bool may_carry_key(const mcp::HttpEndpoint& endpoint);
 Result<ServerSpec> read_stdio(const FieldReader& fields, const Dialect& dialect);
 Auth auth_for(const Command& command);
 /// Whatever in a command's words is not to be shown.
-Texts hidden_parts(const Texts& argv);
+Texts hidden_parts(const Texts& argv, std::string_view server = "");
 /// Registers whatever a command's words and variables could give away, in a report or in a crash dump.
-void protect(const Command& command, Secrets& secrets);
+void protect(const Command& command, Secrets& secrets, std::string_view server = "");
 
 }  // namespace smoke::config

@@ -23,7 +23,7 @@ Result<ServerSpec> http_entry(const FieldReader& fields, const Dialect& dialect,
   mcp::HttpEndpoint endpoint = TRY(read_http(fields, url_key));
   if (!transport && url_key == "httpUrl") transport = TransportKind::http;
   if (transport != TransportKind::http || !dialect.http_falls_back) endpoint.transport = transport;
-  const auth::Settings oauth = TRY(read_oauth(fields));
+  const auto oauth = fields["oauth"] == false ? std::nullopt : std::optional(TRY(read_oauth(fields)));
   return ServerSpec{.endpoint = endpoint, .auth = auth_for(endpoint, oauth)};
 }
 

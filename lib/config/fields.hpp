@@ -13,12 +13,13 @@ const Json& find_key(const Json& object, std::string_view key);
 
 class FieldReader {
  public:
-  FieldReader(const Json& object, const Variables& variables) : object_(object), variables_(variables) {}
+  FieldReader(const Json& object, const Variables& variables, std::string_view name)
+      : object_(object), variables_(variables), name_(name) {}
 
   const Json& operator[](std::string_view key) const { return find_key(object_, key); }
   /// The first of these keys that has a value, or "".
   std::string_view first_of(std::initializer_list<std::string_view> keys) const;
-  FieldReader nested(std::string_view key) const { return {(*this)[key], variables_}; }
+  FieldReader nested(std::string_view key) const { return {(*this)[key], variables_, name_}; }
 
   Result<bool> flag(std::string_view key, bool otherwise) const;
   /// With its variables filled in; empty if there is none.
@@ -33,10 +34,13 @@ class FieldReader {
   std::string expand_tilde(const std::string& text) const;
   const Variables& variables() const { return variables_; }
   const Json& object() const { return object_; }
+  /// The server's.
+  std::string_view name() const { return name_; }
 
  private:
   const Json& object_;
   const Variables& variables_;
+  std::string_view name_;
 };
 
 }  // namespace smoke::config

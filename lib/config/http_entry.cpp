@@ -67,7 +67,7 @@ Result<void> add_header(Fields& headers, const Field& header, const Variables& v
 Result<mcp::HttpEndpoint> read_http(const FieldReader& fields, std::string_view url_key) {
   const std::string address(trim(TRY(fields.text(url_key))));
   fields.variables().secrets().add(secrets_in_url(address));
-  fields.variables().secrets().add(opaque_parts(address));
+  fields.variables().secrets().add(opaque_parts(address, fields.name()));
   const auto url = net::Url::parse(address);
   if (!url) return fail(code::entry_invalid("The field \"{}\" is not a valid http:// or https:// URL.", url_key));
 
@@ -91,8 +91,9 @@ Result<mcp::HttpEndpoint> read_http(const FieldReader& fields, std::string_view 
   return endpoint;
 }
 
-Auth auth_for(const mcp::HttpEndpoint& endpoint, auth::Settings oauth) {
-  return oauth == auth::Settings() && names_a_credential(endpoint) ? Auth(GivenCredentials()) : std::move(oauth);
+Auth auth_for(const mcp::HttpEndpoint& endpoint, const std::optional<auth::Settings>& oauth) {
+  if ((!oauth || *oauth == auth::Settings()) && names_a_credential(endpoint)) return GivenCredentials();
+  return oauth ? Auth(*oauth) : NoAuth();
 }
 
 bool may_carry_key(const mcp::HttpEndpoint& endpoint) {
@@ -136,7 +137,7 @@ Result<auth::Settings> read_oauth(const FieldReader& fields) {
 
   // Codex and Copilot CLI keep theirs beside the URL.
   if (settings.resource.empty()) settings.resource = TRY(fields.text("oauth_resource"));
-  settings.scopes = TRY(read_scopes(block, "scopes"));
+  settings.scopes = TRY(read_scopes(block, block.first_of({"scopes", "scope"})));
   if (settings.scopes.empty())
     settings.scopes = TRY(read_scopes(fields, fields["oauthScopes"].is_null() ? "scopes" : "oauthScopes"));
 

@@ -2,13 +2,14 @@
 
 #include "base/codes.hpp"
 #include "config/dialect.hpp"
+#include "config/fields.hpp"
 
 namespace smoke::config {
 namespace {
 
 bool has_address(const Entry& entry) {
   return std::ranges::any_of(std::array{"command", "cmd", "url", "serverUrl", "httpUrl", "uri"}, [&](const char* key) {
-    const Json& value = at(entry.fields, key);
+    const Json& value = find_key(entry.fields, key);
     return value.is_string() || value.is_array() || value.contains("path");
   });
 }

@@ -22,7 +22,7 @@ class DirectSource : public Source {
       if (auto* http = http_of(server.endpoint); http != nullptr && common_->transport)
         http->transport = common_->transport;
       if (server.display_name.empty()) server.display_name = server.name;
-      server.rerun = command_for(server, {"mcp-smoke"}, common_->rerun_flags);
+      server.rerun = command_for(server, {"mcp-smoke"}, common_->repeated.to_test);
     }
     return servers;
   }
@@ -36,7 +36,7 @@ class DirectSource : public Source {
       mcp::HttpEndpoint& http = *http_of(endpoint);
       has_credentials = may_carry_key(http);
       http.authorizer = lease.oauth = std::make_shared<auth::OAuth>(
-          http.url, *settings, command_for(server, {"mcp-smoke", "login"}, common_->login_flags),
+          http.url, *settings, command_for(server, {"mcp-smoke", "login"}, common_->repeated.to_sign_in),
           common_->oauth_context);
     }
     lease.target = Target{std::move(*endpoint), server.name, server.named_by_config, has_credentials, server.terms};
@@ -45,9 +45,7 @@ class DirectSource : public Source {
 
  private:
   Texts command_for(const ServerSpec& server, Texts command, Texts flags) const {
-    for (auto header = flags.end();
-         credentials_ == Credentials::own && (header = std::ranges::find(flags, "--header")) != flags.end();)
-      flags.erase(header, header + 2);
+    if (credentials_ == Credentials::also_common) append(flags, common_->repeated.credentials);
     append(command, operands_);
     if (server.named_by_config) append(command, Texts{"--only", server.name});
     command.insert(std::ranges::find(command, "--"), flags.begin(), flags.end());

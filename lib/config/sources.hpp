@@ -5,6 +5,13 @@
 
 namespace smoke::config {
 
+/// The flags that a printed command must repeat.
+struct RepeatedFlags {
+  Texts to_test;
+  Texts to_sign_in;
+  Texts credentials;  ///< for both, but only where they went in this run
+};
+
 /// What the command line says about all such servers.
 struct Common {
   Variables variables;
@@ -13,8 +20,7 @@ struct Common {
   auth::Settings oauth;
   std::optional<mcp::TransportKind> transport;
   GivenLimits given_limits;
-  Texts rerun_flags;  ///< those that a printed command must repeat
-  Texts login_flags;
+  RepeatedFlags repeated;
 };
 
 /// Whether its servers get `Common`'s headers and OAuth settings.

@@ -1,6 +1,7 @@
 #include "base/codes.hpp"
 #include "base/credentials.hpp"
 #include "base/regex.hpp"
+#include "base/shell.hpp"
 #include "config/endpoints.hpp"
 #include "config/env_file.hpp"
 
@@ -51,7 +52,8 @@ void inherit(Environment& own, const Json& written, const Dialect& dialect, cons
 }
 
 /// The program and its arguments, with their variables filled in.
-Result<Texts> read_words(const FieldReader& fields, std::string_view key, const Environment& own) {
+Result<Texts> read_words(const FieldReader& fields, std::string_view key, const Environment& own,
+                         const Dialect& dialect) {
   Texts written = fields[key].is_array() ? TRY(fields.list(key)) : Texts{TRY(fields.written(key))};
   const std::string program(
       trim(TRY(fields.variables().expand(written.empty() ? "" : written.front(), "the field \"command\""))));
@@ -63,14 +65,18 @@ Result<Texts> read_words(const FieldReader& fields, std::string_view key, const 
   written.erase(written.begin());
   append(written, TRY(fields.list("args")));
 
+  const Texts filled_in = dialect.expands.value_or(Texts{"${NAME}", "$NAME"});
   Texts words{program};
+  bool has_shell = false;
   for (const std::string& argument : written) {
     const std::string& previous = words.back();
     const bool after_flag = previous.starts_with('-') && !contains(previous, "=") && !argument.starts_with('-');
+    has_shell |= is_shell(previous);
+    const bool is_script = has_shell && fits_any(lower(previous), {"-c", "-?c", "-??c", "-command", "/c"});
     const Place place{.description = fmt::format("the field \"args[{}]\"", words.size() - 1),
                       .name = after_flag ? std::string_view(previous) : "",
                       .left_to_program = &own,
-                      .is_script = fits_any(lower(previous), {"-c", "-?c", "-command", "/c"})};
+                      .filled_in_script = is_script ? &filled_in : nullptr};
     words.push_back(TRY(fields.variables().expand_into(argument, place)));
   }
   return words;
@@ -105,7 +111,8 @@ Result<ServerSpec> read_stdio(const FieldReader& entry, const Dialect& dialect) 
 
   Command command{.environment = TRY(read_environment(fields, env_key)), .folder = TRY(fields.path("cwd"))};
   if (command.folder.empty()) command.folder = starting_folder(dialect, variables);
-  command.argv = TRY(read_words(fields, nested ? "path" : fields.first_of({"command", "cmd"}), command.environment));
+  command.argv =
+      TRY(read_words(fields, nested ? "path" : fields.first_of({"command", "cmd"}), command.environment, dialect));
   if (dialect.splits_command && command.argv.size() == 1 && !file_exists(command.folder / command.argv.front()))
     command.argv = split(command.argv.front(), ' ');
   if (dialect.expands_tilde) {
@@ -114,7 +121,7 @@ Result<ServerSpec> read_stdio(const FieldReader& entry, const Dialect& dialect) 
 
   ServerSpec server{.auth = auth_for(command)};
   inherit(command.environment, fields[env_key], dialect, variables);
-  protect(command, variables.secrets());
+  protect(command, variables.secrets(), entry.name());
   if (auto clue = tilde_clue(command.argv)) server.terms.clues.push_back(std::move(*clue));
   server.endpoint = std::move(command);
   return server;
@@ -129,7 +136,7 @@ Auth auth_for(const Command& command) {
   return given ? Auth(GivenCredentials()) : NoAuth();
 }
 
-Texts hidden_parts(const Texts& argv) {
+Texts hidden_parts(const Texts& argv, std::string_view server) {
   // -p also takes ports, paths, packages, profiles and versions of Python.
   static const Regex password(R"(\s-p\ ?\K(?!python|pypy)(?=\S*\d)(?=\S*[A-Za-z])[^\s/:.=@-]{6,}+(?!\S))");
   // A whole command line is often given for the program, and an error would quote it.
@@ -137,17 +144,17 @@ Texts hidden_parts(const Texts& argv) {
   if (words.empty()) words.emplace_back();
   append(words, std::span(argv).subspan(1));
   Texts found = secrets_in_arguments(words);
-  for (const std::string& word : std::span(words).subspan(1)) append(found, opaque_parts(word));
+  for (const std::string& word : std::span(words).subspan(1)) append(found, opaque_parts(word, server));
   const std::string line = join(words, " ");
   for (const auto& match : password.find_all(line)) found.emplace_back(match[0]);
   return found;
 }
 
-void protect(const Command& command, Secrets& secrets) {
-  secrets.add(hidden_parts(command.argv));
+void protect(const Command& command, Secrets& secrets, std::string_view server) {
+  secrets.add(hidden_parts(command.argv, server));
   for (const auto& [name, value] : command.environment) {
     secrets.add(secrets_in_variable(name, value));
-    secrets.add(opaque_parts(value));
+    secrets.add(opaque_parts(value, server));
     if (!one_of(lower(value), {"", "0", "1", "true", "false"})) secrets.add_named(name, value);
   }
 }

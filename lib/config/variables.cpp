@@ -27,6 +27,15 @@ std::string_view name_from_context(std::string_view before, std::string_view aft
   return match ? (*match)[1] : "";
 }
 
+/// Not those that it only passes on, as in `KEY=$KEY server`.
+std::set<std::string> variables_set_in(std::string_view script) {
+  static const Regex setting(R"((?x) (?<![^\s;&|(])
+      (?| (\w++) = (?!"?\$\{?\1\b) | (?:for|read) (?:\s++-\w++)*+ \s++ (\w++) ))");
+  std::set<std::string> names;
+  for (const auto& match : setting.find_all(script)) names.emplace(match[1]);
+  return names;
+}
+
 Result<Json> expand_strings(const Variables& variables, Json value, std::string_view key) {
   if (value.is_string()) {
     const Place place{.description = fmt::format("the pinned argument {}", key), .name = key};
@@ -68,6 +77,7 @@ Result<void> Variables::load(std::span<const std::string> assignments, std::span
     if (equals == 0 || equals == std::string::npos) return cannot_run("--var takes NAME=VALUE, as in --var STAGE=dev.");
     const std::string name = assignment.substr(0, equals);
     assign(name, assignment.substr(equals + 1));
+    secrets_->add(opaque_parts(values_.at(name)));  // the rerun command repeats it, even if no server uses it
     from_flags.insert(name);
   }
   for (const Path& file : env_files) {
@@ -126,11 +136,20 @@ std::optional<std::string> Variables::lookup(const Reference& reference) const {
   return std::nullopt;
 }
 
+/// A pasted value could run as code, or stand in for a variable that the script sets itself and then acts on.
+bool Variables::is_left_to_shell(const Reference& reference, const Place& place,
+                                 const std::set<std::string>& set_there) const {
+  const std::string& name = reference.name;
+  if (place.filled_in_script == nullptr || !one_of(reference.opening, {"$", "${"})) return false;
+  if (set_there.contains(name) || place.left_to_program->contains(name)) return true;
+  if (given_.contains(name) || (reference.has_braces() && predefined_.contains(name))) return false;
+  return !has(*place.filled_in_script, reference.has_braces() ? "${NAME}" : "$NAME");
+}
+
 void Variables::record(const Reference& reference, const Place& place) const {
   const std::string& name = reference.name;
   const bool programs_own = place.left_to_program != nullptr && place.left_to_program->contains(name);
-  const bool by_shell = place.is_script && one_of(reference.opening, {"$", "${"});
-  if (uses_ == nullptr || programs_own || by_shell || (!reference.has_braces() && !lookup(reference))) return;
+  if (uses_ == nullptr || programs_own || (!reference.has_braces() && !lookup(reference))) return;
   // A fallback may be a secret.
   const std::string shown =
       reference.fallback ? fmt::format("{}{}:-default}}", reference.opening, name) : std::string(reference.spelling);
@@ -193,6 +212,7 @@ Result<std::string> Variables::expand_into(std::string_view text, const Place& p
       | (\$\{\{ \s*+ (?:secrets|inputs|env)\. | \{\{ \s*+) ([A-Za-z_][\w.-]*+) \s*+ \}\}
       | (\{env:) ([A-Za-z_]\w*+) \}
       | (\$) ([A-Za-z_]\w*+) ))");
+  const auto set_there = place.filled_in_script == nullptr ? std::set<std::string>() : variables_set_in(text);
   std::string out;
   size_t copied = 0;
   for (const auto& match : reference.find_all(text)) {
@@ -202,7 +222,8 @@ Result<std::string> Variables::expand_into(std::string_view text, const Place& p
     const auto nearer_name = name_from_context(out, text.substr(copied));
     if (names_credential(nearer_name)) here.name = nearer_name;
     const auto fallback = match[3].data() == nullptr ? std::nullopt : std::optional(match[3]);
-    out += TRY(resolve({match[0], match[1], std::string(match[2]), fallback}, here));
+    const Reference found{match[0], match[1], std::string(match[2]), fallback};
+    out += is_left_to_shell(found, place, set_there) ? std::string(found.spelling) : TRY(resolve(found, here));
   }
   return out.append(text.substr(copied));
 }

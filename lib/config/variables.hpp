@@ -16,7 +16,8 @@ struct Place {
   bool is_header = false;
   /// The program's own variables. It expands those that we cannot, as mcp-remote and `sh -c` do.
   const Environment* left_to_program = nullptr;
-  bool is_script = false;  ///< a shell would expand what its client does not
+  /// If the text is a shell's script: the spellings that its client fills in before the shell sees it.
+  const Texts* filled_in_script = nullptr;
 };
 
 /// A reference that was filled in, or would have been.
@@ -69,6 +70,7 @@ class Variables {
   };
 
   std::optional<std::string> lookup(const Reference& reference) const;
+  bool is_left_to_shell(const Reference& reference, const Place& place, const std::set<std::string>& set_there) const;
   void record(const Reference& reference, const Place& place) const;
   Result<std::string> read_file(const Reference& reference, const Place& place) const;
   Result<std::string> resolve(const Reference& reference, const Place& place) const;

@@ -43,6 +43,7 @@ class Quoter {
   }
 
   std::string command(std::span<const std::string> argv) {
+    unnamed_ = 0;
     std::vector<std::string> quoted;
     for (std::string_view flag; const std::string& argument : argv) {
       quoted.push_back(word(argument, Author::user, flag));
@@ -64,15 +65,18 @@ class Quoter {
 
   std::string variable(const std::string& called, Author author) {
     static const Regex separators("[^A-Z0-9]+");
-    static const Regex taken_by_shell(R"(^(?:\d.*|HOME|IFS|PATH|PWD|SHELL|UID|USER|)$)");
+    static const Regex taken_by_shell(R"(^(?:\d.*|HOME|IFS|PATH|PWD|SHELL|UID|USER)$)");
     std::string name = replace_all(trim(separators.replace(upper(called), " ")), " ", "_");
-    if (taken_by_shell.matches(name) || (author == Author::server && !variables_.contains(name))) {
-      name = name.empty() ? "MCP_SECRET" : "MCP_SECRET_" + name;
+    if (name.empty()) {
+      name = ++unnamed_ == 1 ? "MCP_SECRET" : fmt::format("MCP_SECRET_{}", unnamed_);
+    } else if (taken_by_shell.matches(name) || (author == Author::server && !variables_.contains(name))) {
+      name = "MCP_SECRET_" + name;
     }
     return *variables_.insert(name).first;
   }
 
   std::set<std::string> variables_;
+  int unnamed_ = 0;  ///< in the command in hand
 };
 
 /// Our network flags are curl's own, so those of the run carry over.

@@ -127,9 +127,8 @@ Result<void> check_overwrites(const Outputs& outputs, std::vector<Path> inputs) 
     if (extra.path.generic_string().starts_with("/dev/")) continue;
     const auto is_taken = [&](const Path& input) { return !input.empty() && is_same_file(input, extra.path); };
     if (std::ranges::any_of(inputs, is_taken) || holds_something_else(extra)) {
-      return cannot_run(
-          "A report would overwrite {}.\nGive each of --junit, --html, --markdown and --metrics a file of its own.",
-          extra.path.string());
+      return cannot_run("A report would overwrite {}.\nGive --{} a file that has no other use.", extra.path.string(),
+                        lower(extra.kind));
     }
     inputs.push_back(extra.path);
   }

@@ -43,7 +43,7 @@ function row(work, costs, ...figures) {
 
 /** Work that is ten times larger should cost about ten times as much, or less. */
 const growth = (large, small) => [
-  atMost(12, large.cpu / Math.max(small.cpu, 0.01), '× the CPU of a tenth'),
+  atMost(12, large.cpu / Math.max(small.cpu, 0.01), '× the CPU of a run a tenth the size'),
   atMost(12, large.mib / small.mib, '× its memory'),
 ];
 

@@ -174,6 +174,7 @@ table(
     'an output in a folder of inputs': [['runs', '--markdown', 'runs/0.json'], /overwrite/],
     "metrics over a user's file": [['runs', '--metrics', 'notes'], /overwrite notes/, { notes: '# mine' }],
     'a joined report among its inputs': [['runs', '--report-dir', 'runs/'], /one more run/],
+    'a joined report below them': [['runs', '--report-dir', 'runs/joined'], /one more run/],
   },
   async (t, [args, message, files]) => {
     const run = await smoke(t, ['report', ...args], { files: { ...folderOf([saved(0, entry('a'))]), ...files } });

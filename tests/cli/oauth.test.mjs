@@ -33,6 +33,16 @@ test('a refused key of the user’s own fails, and is not taken for missing cons
   assertVerdict(run.server, 'failed', ['http-unauthorized']);
 });
 
+test('an entry that turns OAuth off fails, as it does in its client', async (t) => {
+  const mcp = { shop: { type: 'remote', url: (await serveProtected(t)).url, oauth: false } };
+  assertVerdict((await smoke(t, ['opencode.json'], { files: { 'opencode.json': { mcp } } })).server, 'failed', ['http-unauthorized']);
+});
+
+test('logout says that it passed over a disabled entry', async (t) => {
+  const files = { 'mcp.json': { mcpServers: { shop: { url: 'http://127.0.0.1:1/mcp', disabled: true } } } };
+  assert.match((await smoke(t, ['logout', 'mcp.json'], { files })).stdout, /shop was not logged out of/);
+});
+
 test('a header that is no credential leaves OAuth on', async (t) => {
   const provider = await serveProtected(t);
   const headers = ['X-Toolsets: repos,issues,pull_requests', 'X-Tenant-Id: 0b1c2d3e-0000-4000-8000-123456789abc'];

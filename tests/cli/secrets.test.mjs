@@ -15,6 +15,7 @@ const cases = {
   'a parameter of the scheme': (url) => [url, '-H', `Authorization: Token token="${SECRET}"`],
   'a variable named after a header': () => ['mcp.json'],
   'a key that reads like a word': (url) => [`${url}?key=correcthorse`],
+  'a --var that no server came to use': (url) => [url, '--var', `GH=${SECRET}`],
   'a key too short to mask everywhere': (url) => [url, '-H', 'X-API-Key: q7z'],
 };
 for (const slip of [
@@ -49,3 +50,16 @@ for (const [name, args] of Object.entries(cases)) {
     assert.doesNotMatch(run.everything, new RegExp(`${SECRET}|correcthorse|q7z`));
   });
 }
+
+test("a printed command gives a config's server no credential that was meant for a URL", async (t) => {
+  const [own, other] = [await serve(t), await serve(t, { http: (x) => x.respond(500) })];
+  const files = { 'mcp.json': { mcpServers: { other: { url: other.url } } } };
+  const flags = ['-H', 'X-Team: blue', '--client-id', 'me', '--baseline', 'tools.json', '--update-baseline'];
+  const run = await smoke(t, [own.url, 'mcp.json', ...flags], { files });
+  assert.match(run.log, /^ +mcp-smoke mcp.json --only other --baseline tools.json$/m);
+});
+
+test('a printed command has a variable for each secret', async (t) => {
+  const run = await smoke(t, ['--', 'false', 'Zx81kQp0LmN4vB7tYw', 'Hh72jdK9sLq0PzX5cV']);
+  assert.match(run.log, /false "\$MCP_SECRET" "\$MCP_SECRET_2"$/m);
+});

@@ -115,6 +115,32 @@ TEST_CASE("only what the file's own client refuses is a warning") {
   CHECK(contains(said(entry), warning));
 }
 
+TEST_CASE("a script gets only the values that its client would paste in, and keeps its own variables") {
+  const auto [name, script, run_as] = GENERATE(table<std::string, std::string, std::string>({
+      {"claude_desktop_config.json", "c $K ${K} ${UNSET}", "c $K ${K} ${UNSET}"},
+      {".mcp.json", "c $K ${K}", "c $K k-5f2a91c7"},
+      {"mcp.json", "K=$K c ${K}", "K=k-5f2a91c7 c k-5f2a91c7"},
+      {"mcp.json", "HOME=$(mktemp -d); c; rm -r $HOME ${HOME}", "HOME=$(mktemp -d); c; rm -r $HOME ${HOME}"},
+      {"mcp.json", "for K in a; do read -r D; c $K ${D}; done", "for K in a; do read -r D; c $K ${D}; done"},
+      {"mcp.json", "c $PATH", "c $PATH"},
+  }));
+  const auto entry =
+      fmt::format(R"({{"command": "env", "args": ["sh", "-ec", "{}"], "env": {{"PATH": "/own"}}}})", script);
+  CHECK(command(Project().entry(entry, name)).argv.back() == run_as);
+}
+
+TEST_CASE("a server's name is not taken for a secret, though its address or command holds it") {
+  const Project project;
+  project.read("mcp.json", R"({"m365mail": {"URL": "http://h/M365mail-mcp/x7Kq92LmZ"},
+                               "k8sprod": {"Command": "c", "args": ["k8sprod"], "env": {"CONTEXT": "k8sprod"}}})");
+  CHECK(project.secrets->redact("m365mail k8sprod x7Kq92LmZ") == "m365mail k8sprod [redacted]");
+}
+
+TEST_CASE("opencode's scope is read") {
+  const auto entry = Project().entry(R"({"url": "http://h", "oauth": {"scope": "a b"}})");
+  CHECK(std::get<auth::Settings>(entry.auth).scopes == Words{"a", "b"});
+}
+
 TEST_CASE("only a credential that is named as one turns OAuth off, and never against OAuth settings") {
   const auto [json, expected] = GENERATE(table<std::string, bool>({
       {R"({"url": "http://h/?v=2", "headers": {"X-Env": "production", "X-Port": 8080}})", false},
