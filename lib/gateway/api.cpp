@@ -16,12 +16,14 @@ Connection read_connection(const Json& resource) {
       text_at(first, "status").empty() ? text_at(properties, "overallStatus") : text_at(first, "status");
   const std::string reason = text_at(first, "error", "code");
   const bool connected = iequals(status, "Connected");
+  const bool was_consented =
+      connected || iequals(reason, "Unauthorized") || !text_at(properties, "authenticatedUser", "name").empty();
   return {.name = text_at(resource, "name"),
           .api_name = text_at(properties, "connectorName"),
           .status = excerpt(status),
           .connected = connected,
-          .never_consented = !connected && iequals(reason.empty() ? status : reason, "Unauthenticated") &&
-                             text_at(properties, "authenticatedUser", "name").empty()};
+          .was_consented = was_consented,
+          .never_consented = !was_consented && iequals(reason.empty() ? status : reason, "Unauthenticated")};
 }
 
 Config read_config(const Json& resource, const Json& connector) {
@@ -202,9 +204,7 @@ Result<std::string> Api::mint_key(const std::string& config, std::chrono::hours 
 }
 
 Result<void> Api::remove_config(const std::string& name, Millis patience) {
-  if (auto reply = client_.call("DELETE", path({"mcpServerConfigs", name}));
-      !reply && reply.error().evidence.status != 404)
-    return fail(reply.error());
+  TRY(client_.remove(path({"mcpServerConfigs", name})));
   // A config can linger, and its connection cannot go while it does.
   for (Backoff backoff(patience, stop_); TRY(config(name)).has_value();) {
     if (!backoff.wait()) return fail(code::arm_failed("The config {} is still there after its deletion.", name));
@@ -212,10 +212,6 @@ Result<void> Api::remove_config(const std::string& name, Millis patience) {
   return {};
 }
 
-Result<void> Api::remove_connection(const std::string& name) {
-  if (auto reply = client_.call("DELETE", path({"connections", name})); !reply && reply.error().evidence.status != 404)
-    return fail(reply.error());
-  return {};
-}
+Result<void> Api::remove_connection(const std::string& name) { return client_.remove(path({"connections", name})); }
 
 }  // namespace smoke::gateway

@@ -23,7 +23,8 @@ struct Connection {
   std::string api_name;
   std::string status;
   bool connected = false;
-  bool never_consented = false;  ///< ARM says so; one that has lapsed is not Connected either
+  bool was_consented = false;    ///< even if that has lapsed
+  bool never_consented = false;  ///< ARM says so; of some it says neither
 };
 
 struct Config {

@@ -136,6 +136,11 @@ Result<Json> ArmClient::find(const std::string& path) {
   return found || found.error().evidence.status != 404 ? found : Json();
 }
 
+Result<void> ArmClient::remove(const std::string& path) {
+  const auto removed = call("DELETE", path);
+  return removed || removed.error().evidence.status == 404 ? Result<void>() : fail(removed.error());
+}
+
 Result<void> ArmClient::list(const std::string& path, const std::function<void(const Json&)>& take) {
   std::string link = path;
   for (int page = 0; page < max_pages; ++page) {

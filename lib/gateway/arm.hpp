@@ -23,6 +23,8 @@ class ArmClient {
   Result<Json> call(const std::string& method, const std::string& path, const Json& body = {});
   /// Null if it does not exist.
   Result<Json> find(const std::string& path);
+  /// It need not exist.
+  Result<void> remove(const std::string& path);
   /// Calls `take` with each item of each page.
   Result<void> list(const std::string& path, const std::function<void(const Json&)>& take);
 

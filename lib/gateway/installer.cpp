@@ -211,8 +211,7 @@ Result<void> Installer::offer_link(Finding why) {
 
 Result<Config> Installer::create_config(const std::string& name) {
   const Requirements needs = TRY(requirements());
-  return TRY(
-      attempt_->api.create_config(name, attempt_->connection, connector_, needs.operation, site_.inventory.location));
+  return attempt_->api.create_config(name, attempt_->connection, connector_, needs.operation, site_.inventory.location);
 }
 
 Result<void> Installer::use(Config config, bool save_entry) {

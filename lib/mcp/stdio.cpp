@@ -9,14 +9,23 @@ namespace smoke::mcp {
 namespace {
 
 bool looks_like_message(std::string_view line) {
-  const bool is_reply = contains(line, "\"id\"") && contains(line, "\"result\"");
-  return (line.starts_with('{') || line.starts_with("[{")) && (contains(line, "\"jsonrpc\"") || is_reply);
+  static const Regex has_result(R"("result"\s*+:\s*+\{)");
+  return (line.starts_with('{') || line.starts_with("[{")) &&
+         (contains(line, "\"jsonrpc\"") || (contains(line, "\"id\"") && has_result.matches(line)));
 }
 
 /// Noise with no line break of its own, such as a progress bar, ends up in front of the next reply.
-std::optional<std::string_view> reply_behind_noise(std::string_view line) {
-  const std::string_view rest = line.substr(std::min(line.find("{\""), line.size()));
-  return looks_like_message(rest) && json_or_null(rest).contains("result") ? std::optional(rest) : std::nullopt;
+struct SharedLine {
+  std::string noise;
+  std::string reply;
+  Deadline doubted_until;  ///< it may be only a log of the reply, with the real one right behind it
+};
+
+std::optional<SharedLine> reply_behind_noise(std::string_view line, const Json& id, Millis doubt) {
+  const size_t start = std::min(line.find("{\""), line.size());
+  const Json reply = looks_like_message(line.substr(start)) ? json_or_null(line.substr(start)) : Json();
+  if (!reply.contains("result") || at(reply, "id") != id) return std::nullopt;
+  return SharedLine{std::string(line.substr(0, start)), std::string(line.substr(start)), after(doubt)};
 }
 
 /// A password that is a word may have been logged as that word.
@@ -38,6 +47,8 @@ class Stdio : public Transport {
     if (context_.privacy.withholding() && !errors_before_content_) errors_before_content_ = child_->errors;
     child_->input += outgoing.text + "\n";
     if (!outgoing.is_request()) return {};
+    dismiss_shared_line();
+    awaited_id_ = at(outgoing.message, "id");
     bytes_since_request_ = 0;
     errors_at_request_ = child_->errors.size();
     return {};
@@ -60,15 +71,14 @@ class Stdio : public Transport {
           deadline = std::min(deadline, after(1s));
           continue;
         }
-        if (const auto reply = reply_behind_noise(*line)) {
-          note_shared_line(line->substr(0, line->size() - reply->size()));
-          return first_words(std::string(*reply));
-        }
-        if (!line->empty() && !std::exchange(noisy_, true)) {
-          context_.notes.add(
-              code::stdout_noise("It wrote a line to stdout that is not JSON-RPC: {}.", context_.privacy.quote(*line)));
+        if (auto shared = reply_behind_noise(*line, awaited_id_, shares_lines_ ? 0s : 1s)) {
+          shared_line_ = std::move(shared);
+        } else {
+          note_noise(*line);
         }
       }
+      if (shared_line_ && (passed(std::min(shared_line_->doubted_until, deadline)) || child_->finished()))
+        return take_shared_line(*std::exchange(shared_line_, std::nullopt));
       if (bytes_since_request_ > max_message_bytes) {
         return fail(code::limit_exceeded("{} wrote more than the limit of 32 MiB in a message.", name_));
       }
@@ -81,6 +91,7 @@ class Stdio : public Transport {
 
   void close() override {
     turn_.end();
+    dismiss_shared_line();
     if (child_->stop())
       context_.notes.add(
           code::force_killed("{} or a child of it outlived its input and SIGTERM, and had to be killed.", name_));
@@ -111,11 +122,23 @@ class Stdio : public Transport {
     return trim(output.substr(start, end - start));
   }
 
-  void note_shared_line(std::string_view noise) {
-    const std::string shown = noise == byte_order_mark ? "a byte order mark" : context_.privacy.quote(noise);
+  void note_noise(std::string_view line) {
+    if (line.empty() || std::exchange(noisy_, true)) return;
+    context_.notes.add(
+        code::stdout_noise("It wrote a line to stdout that is not JSON-RPC: {}.", context_.privacy.quote(line)));
+  }
+
+  void dismiss_shared_line() {
+    if (const auto logged = std::exchange(shared_line_, std::nullopt)) note_noise(logged->noise + logged->reply);
+  }
+
+  Frame take_shared_line(SharedLine line) {
+    shares_lines_ = true;
+    const std::string shown = line.noise == byte_order_mark ? "a byte order mark" : context_.privacy.quote(line.noise);
     context_.report(fmt::format("It wrote {} to stdout on the same line as a reply.", shown),
                     {.refused_by = wire::official, .taken_by = {wire::Reader::copilot_cli}},
                     "Send all but the messages to stderr.");
+    return first_words(std::move(line.reply));
   }
 
   Frame first_words(std::string line) {
@@ -171,6 +194,9 @@ class Stdio : public Transport {
   size_t errors_at_request_ = 0;
   bool has_spoken_ = false;
   bool noisy_ = false;
+  bool shares_lines_ = false;
+  Json awaited_id_;
+  std::optional<SharedLine> shared_line_;
 };
 
 }  // namespace

@@ -8,7 +8,8 @@ namespace smoke {
 
 /// From now on, orphans that left their process group become our children, and so can be found. macOS cannot do that.
 void adopt_orphans();
-std::vector<int> adopted_children();
+/// Those, and every other child of this process.
+std::vector<int> our_children();
 
 uint64_t processor_time_of_group(int group);
 

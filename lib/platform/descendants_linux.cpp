@@ -30,7 +30,7 @@ int64_t status_fields(int pid, std::initializer_list<size_t> numbers) {
 
 void adopt_orphans() { prctl(PR_SET_CHILD_SUBREAPER, 1); }
 
-std::vector<int> adopted_children() {
+std::vector<int> our_children() {
   std::vector<int> children = all_processes();
   std::erase_if(children, [](int pid) { return status_fields(pid, {4}) != getpid(); });
   return children;

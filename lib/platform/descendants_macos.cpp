@@ -8,7 +8,7 @@ namespace smoke {
 
 void adopt_orphans() {}
 
-std::vector<int> adopted_children() { return {}; }
+std::vector<int> our_children() { return {}; }
 
 uint64_t processor_time_of_group(int group) {
   std::array<pid_t, 256> members{};

@@ -96,7 +96,8 @@ Handle nowhere() { return Handle(open("/dev/null", O_RDWR | O_CLOEXEC)); }
 /// Each child leads a process group, so that it can be stopped with all that it starts.
 struct Processes::Family {
   std::mutex mutex;
-  std::set<pid_t> groups;  ///< of the children that are running
+  std::set<pid_t> groups;        ///< of the children that are running
+  std::vector<pid_t> inherited;  ///< the user's own, from a shell that started them and then became this program
   bool has_children = false;
   bool launched = false;  ///< a browser's orphans cannot be told from a server's, so none may be killed
   Handle to_guardian;
@@ -104,6 +105,7 @@ struct Processes::Family {
   /// Nothing of ours runs after SIGKILL, so a shell outlives us: when its input ends, it kills the groups last named.
   Result<void> start_guardian() {
     constexpr const char* script = R"(while read -r line; do last=$line; done; for g in $last; do kill -9 -"$g"; done)";
+    inherited = our_children();
     auto [theirs, ours] = TRY(open_pipe());
     const Handle quiet = nowhere();
     if (start({{"/bin/sh", "-c", script}, {}, "/"}, {theirs.get(), quiet.get(), quiet.get()}))
@@ -239,13 +241,14 @@ void Processes::kill_all() {
   for (const pid_t group : family_->groups) kill(-group, SIGKILL);
   if (!family_->has_children || family_->launched) return;
   // Each one that has died has handed its own children to us. A probe's thread may reap it first, which is as good.
-  const auto put_down = [](pid_t pid) {
+  const auto put_down = [&](pid_t pid) {
+    if (has(family_->inherited, pid)) return false;
     if (kill(pid, SIGKILL) != 0) return errno == ESRCH;
     waitpid(pid, nullptr, 0);
     return true;
   };
   for (const pid_t leader : family_->groups) put_down(leader);
-  while (std::ranges::count_if(adopted_children(), put_down) > 0) continue;
+  while (std::ranges::count_if(our_children(), put_down) > 0) continue;
 }
 
 }  // namespace smoke

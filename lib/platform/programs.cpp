@@ -31,7 +31,11 @@ Result<Path> program_of(const Command& command) {
   const std::string search_path = path != command.environment.end() ? path->second : on_windows ? "" : "/usr/bin:/bin";
   const auto program = has_folder(name) ? Path(name) : find_program(name, search_path);
   if (!program) {
-    const Finding missing = code::command_not_found("The command \"{}\" is not on the PATH ({}).", name, search_path);
+    const auto is_relative = [](const std::string& entry) { return Path(entry).is_relative(); };
+    const Finding missing = code::command_not_found("The command \"{}\" is not on the PATH ({}).{}", name, search_path,
+                                                    std::ranges::any_of(split(search_path, list_separator), is_relative)
+                                                        ? " Relative folders are not searched."
+                                                        : "");
     return fail(with_hint_for_line(missing, command));
   }
   if (!command.folder.empty() && !file_exists(command.folder))

@@ -120,6 +120,19 @@ TEST_CASE("a kill while an install is being finished never costs the consent") {
   CHECK(cloud.count("^DELETE.*/subscriptions/") == 0);
 }
 
+TEST_CASE("a dead run's connection is kept if it has been consented to since, though that has lapsed") {
+  Cloud cloud;
+  const Machine machine(cloud);
+  const std::string name = "smoke-keep-20200101000000-abcdef-a365teamsmcp";
+  Json record = json_or_null(require(read_text(Path(SMOKE_RELEASES) / "0.1.0/journal.json")));
+  record.update({{"name", name}, {"undo", "unless-connected"}});
+  require(write_atomically(machine.gateway_config.parent_path() / "smoke-journal/left.json", dump(record)));
+  cloud.change([&](demo::State& state) { state.connections[name] = {.api_name = teams, .lapsed = true}; });
+  machine.run({"cleanup"});
+  CHECK(machine.journal_is_empty());
+  CHECK(cloud.resources() == Words{"connection " + name});
+}
+
 TEST_CASE("a failure after consent keeps the connection") {
   Cloud cloud;
   const Machine machine(cloud);

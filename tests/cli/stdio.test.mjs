@@ -217,3 +217,22 @@ test('no descendant is left after a second Ctrl-C', async (t) => {
   assertExit(await run.interruptRepeatedly(), 130);
   assert.deepEqual(pids.filter(isAlive), []);
 });
+
+stdioCases('a log on stdout is only noise', {
+  'though it quotes the reply that follows it': {
+    server: () => ({ on: { initialize: (x) => void console.log('Sending:', JSON.stringify(x.envelope())) } }),
+    is: passed('stdout-noise'),
+  },
+  'though it has an id and a result': {
+    server: () => ({ on: { initialize: () => void console.log('{"level":30,"id":1,"result":"ok"}') } }),
+    is: passed('stdout-noise'),
+  },
+});
+
+test('a child of the shell that became this program is left alone', { skip: process.platform === 'win32' }, async (t) => {
+  const sandbox = new Sandbox(t);
+  const under = ['sh', '-c', 'sleep 60 >/dev/null 2>&1 & echo $! > pid; exec "$@"', 'sh'];
+  const pid = (await sandbox.run(['--', ...stdioServer(sandbox)], { under })).files.pid.trim();
+  assert.ok(isAlive(pid));
+  process.kill(Number(pid));
+});
