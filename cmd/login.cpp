@@ -79,7 +79,11 @@ Result<Exit> logout(Run& run, const Options& options) {
   for (const ServerSpec& server : TRY(sources.fleet.select(options.only, options.shard))) {
     using enum auth::OAuth::Farewell;
     const Lease lease = server.source->prepare(server);
-    const auto farewell = lease.oauth ? lease.oauth->log_out() : nothing_stored;
+    // It may have been signed in to before its entry got a key, or turned OAuth off.
+    const auto* http = lease.target ? std::get_if<mcp::HttpEndpoint>(&lease.target->endpoint) : nullptr;
+    const auto farewell = lease.oauth       ? lease.oauth->log_out()
+                          : http != nullptr ? auth::OAuth(http->url, {}, {}, sources.common->oauth_context).log_out()
+                                            : nothing_stored;
     if (!farewell || !lease.target) {
       worst = std::max(worst, print_findings(run, farewell ? lease.findings : Findings{farewell.error()}));
       if (!lease.target)

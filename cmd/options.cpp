@@ -33,14 +33,21 @@ std::string help_for(Verb verb, std::span<const FlagGroup> groups) {
       commands += fmt::format("  mcp-smoke {:<29} {}\n", trim(words), usage.help);
   }
   const std::string flags = describe_flags(groups, verb);
+  if (verb == Verb::call)
+    commands += R"(
+Example:
+  mcp-smoke call "$URL" tools/call --params '{"name": "list_orders"}'
+)";
   if (verb != Verb::test) return "Usage:\n" + commands + flags;
   return fmt::format("{}\nCommands, each with its own --help:\n{}{}{}", introduction, commands, flags, epilogue);
 }
 
-/// A secret too short to be masked wherever it stands is masked here, by its place.
-std::string without_short_secret(Text flag, Text value) {
+/// Masks by its place a secret that is too short to be masked wherever it stands, or that no server may come to use.
+std::string without_secrets(Text flag, std::string value) {
   static const Regex named(R"(^([\w.-]+)[:=]\s*(?:\w+ )?(\S{1,3})$)");
   if (flag == "--client-secret" && value.size() < 4) return std::string(mask);
+  for (const std::string& part : flag == "--var" ? opaque_parts(value.substr(value.find('=') + 1)) : Texts())
+    value = replace_all(value, part, mask);
   const auto match = one_of(flag, {"--header", "--var"}) ? named.find(value) : std::nullopt;
   return match && names_credential((*match)[1]) ? value.substr(0, offset_of((*match)[2], value)).append(mask) : value;
 }
@@ -73,7 +80,7 @@ Result<void> apply(Run& run, const CommandLine::Given& given, Options& options) 
 
   if (!shapes_a_verdict(given)) return {};
   Texts words{name};
-  if (value) words.push_back(without_short_secret(name, *value));
+  if (value) words.push_back(without_secrets(name, *value));
   if (group.topic == Topic::oauth || name == "--header") {
     append(options.repeated.credentials, words);
   } else {

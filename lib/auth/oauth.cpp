@@ -53,6 +53,11 @@ Finding OAuth::with_login_hint(const Finding& finding, const Challenge& challeng
 }
 
 Result<Fields> OAuth::credentials() {
+  if (grant_ && !one_of(settings_.client_id, {"", grant_->client.id}) && !std::exchange(warned_of_client_, true)) {
+    context_.run.console.warn(
+        "{} is signed in to as the client {}, so {} is not tested. Run login again to change that.", server_.text,
+        grant_->client.id, settings_.client_id);
+  }
   if (grant_ && grant_->is_due() && !grant_->refresh_token.empty() && renewals_ < max_renewals) {
     const auto renewed = renew();
     if (!renewed && !renewed.error().is(code::login_lapsed)) return fail(renewed.error());

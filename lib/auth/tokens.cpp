@@ -114,7 +114,7 @@ Grant with_tokens(Grant grant, const Answer& answer) {
 
 Finding provider_is_down(const Grant& grant, const Answer& answer) {
   return code::oauth_token_failed("{} answered {}.", grant.token_endpoint, answer.describe())
-      .with_hint("The provider may be down. Try again; nothing stored was lost.");
+      .with_hint("The provider may be down, or blocked. Try again; nothing stored was lost.");
 }
 
 /// The client's own way first. The Python SDK reads the id only from the form, and the secret only where it was
@@ -182,7 +182,12 @@ Result<Grant> refresh(const Grant& grant, const Settings& settings, const Contex
   const Fields form{{"grant_type", "refresh_token"}, {"refresh_token", grant.refresh_token}};
   const Answer answer = TRY(ask_for_tokens(grant, form, settings, context));
   if (answer.has_token()) return with_tokens(grant, answer);
-  if (!answer.is_refusal()) return fail(provider_is_down(grant, answer));
+  const bool is_blocked = answer.status == 403 && !answer.fields.contains("error");  // by a firewall, say
+  if (!answer.is_refusal() || is_blocked) return fail(provider_is_down(grant, answer));
+  if (at(answer.fields, "error") == "invalid_client" && !settings.client_id.empty()) {
+    return fail(code::oauth_token_failed("{} refused the client, with {}.", grant.token_endpoint, answer.describe())
+                    .with_hint("Check that the client still exists, and that its secret or key has not expired."));
+  }
   const auto why = habits_of(grant.token_endpoint).why_consent_lapses;
   return fail(code::login_lapsed("Consent has lapsed: the refresh was refused. {} answered {}.{}{}",
                                  grant.token_endpoint, answer.describe(), why.empty() ? "" : " ", why));

@@ -227,7 +227,6 @@ Texts secrets_in_arguments(std::span<const std::string> command) {
   static const Regex inline_flag(R"(\s--([\w-]+)[= ]["']?([^\s"']+))");  // inside a quoted command line
   static const Regex user_and_password(R"(^(?:-u|--user)[= ]?[^:\s]*:(?!\d+$)(.+))");
   static const Regex next_flag(R"(^-(?:-[a-z][\w.-]*(?:=|$)|[A-Za-z]$))");  // a key may begin with a dash too
-  static const Regex script_flag(R"(^(?:-[a-z]{0,3}c|(?i:-command|/[ck]))$)");
   Texts found;
   std::string flag;
   std::string_view previous;
@@ -235,7 +234,7 @@ Texts secrets_in_arguments(std::span<const std::string> command) {
   for (const std::string& argument : command) {
     const std::string_view before = std::exchange(previous, argument);
     // cmd /c also takes a command as several words, and then the first is no script.
-    if (after_shell && script_flag.matches(before) &&
+    if (after_shell && is_script_flag(before) &&
         (before.starts_with('-') || contains(argument, "=") || contains(argument, " "))) {
       append(found, secrets_in_script(argument));
       flag.clear();

@@ -9,6 +9,11 @@ bool is_shell(std::string_view program) {
   return shell.matches(program);
 }
 
+bool is_script_flag(std::string_view word) {
+  static const Regex flag(R"(^(?:-[a-z]{0,5}c[eilux]{0,4}|(?i:-command|/[ck]))$)");
+  return flag.matches(word);
+}
+
 std::string shell_quote(std::string_view word, Shell shell) {
   const auto holds_only = [&](std::string_view marks) {
     return !word.empty() && std::ranges::all_of(word, [&](unsigned char c) {

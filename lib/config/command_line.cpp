@@ -99,11 +99,10 @@ Result<void> lay_over(ServerSpec& server, const Texts& headers, const auth::Sett
     }
   }
   const auto* own = std::get_if<auth::Settings>(&server.auth);
-  if (const auto* http = http_of(server.endpoint); http != nullptr && own == nullptr && oauth == auth::Settings()) {
-    server.auth = auth_for(*http, std::nullopt);
-  } else if (http != nullptr) {
-    server.auth = auth_for(*http, merged(own != nullptr ? *own : auth::Settings(), oauth));
-  }
+  const auth::Settings both = merged(own != nullptr ? *own : auth::Settings(), oauth);
+  const bool stays_off = own == nullptr && both == auth::Settings();
+  if (const auto* http = http_of(server.endpoint))
+    server.auth = auth_for(*http, stays_off ? std::nullopt : std::optional(both));
   return {};
 }
 

@@ -72,7 +72,7 @@ Result<Texts> read_words(const FieldReader& fields, std::string_view key, const 
     const std::string& previous = words.back();
     const bool after_flag = previous.starts_with('-') && !contains(previous, "=") && !argument.starts_with('-');
     has_shell |= is_shell(previous);
-    const bool is_script = has_shell && fits_any(lower(previous), {"-c", "-?c", "-??c", "-command", "/c"});
+    const bool is_script = has_shell && is_script_flag(previous);
     const Place place{.description = fmt::format("the field \"args[{}]\"", words.size() - 1),
                       .name = after_flag ? std::string_view(previous) : "",
                       .left_to_program = &own,

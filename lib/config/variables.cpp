@@ -27,13 +27,15 @@ std::string_view name_from_context(std::string_view before, std::string_view aft
   return match ? (*match)[1] : "";
 }
 
-/// Not those that it only passes on, as in `KEY=$KEY server`.
-std::set<std::string> variables_set_in(std::string_view script) {
-  static const Regex setting(R"((?x) (?<![^\s;&|(])
-      (?| (\w++) = (?!"?\$\{?\1\b) | (?:for|read) (?:\s++-\w++)*+ \s++ (\w++) ))");
-  std::set<std::string> names;
-  for (const auto& match : setting.find_all(script)) names.emplace(match[1]);
-  return names;
+/// Where in a script each of its own variables first has its value. `KEY=$KEY server` only passes one on.
+std::map<std::string, size_t> variables_set_in(std::string_view script) {
+  static const Regex setting(R"re((?x) (?<![^\s;&|("'])
+      (?| (\w++) = (?! ["']?\$\{?\1\}?["']? (?![^\s;&|]) ) (?= ((?:"[^"]*+"|'[^']*+'|[^\s;&|"']++){0,16}+) )
+        | (?:for|read) (?:\s++-\w++)*+ \s++ (\w++) () ))re");
+  std::map<std::string, size_t> places{{"PWD", 0}, {"OLDPWD", 0}};
+  for (const auto& match : setting.find_all(script))
+    places.emplace(match[1], offset_of(match[2], script) + match[2].size());
+  return places;
 }
 
 Result<Json> expand_strings(const Variables& variables, Json value, std::string_view key) {
@@ -77,7 +79,6 @@ Result<void> Variables::load(std::span<const std::string> assignments, std::span
     if (equals == 0 || equals == std::string::npos) return cannot_run("--var takes NAME=VALUE, as in --var STAGE=dev.");
     const std::string name = assignment.substr(0, equals);
     assign(name, assignment.substr(equals + 1));
-    secrets_->add(opaque_parts(values_.at(name)));  // the rerun command repeats it, even if no server uses it
     from_flags.insert(name);
   }
   for (const Path& file : env_files) {
@@ -137,11 +138,11 @@ std::optional<std::string> Variables::lookup(const Reference& reference) const {
 }
 
 /// A pasted value could run as code, or stand in for a variable that the script sets itself and then acts on.
-bool Variables::is_left_to_shell(const Reference& reference, const Place& place,
-                                 const std::set<std::string>& set_there) const {
+bool Variables::is_left_to_shell(const Reference& reference, const Place& place, bool is_set_by_script) const {
   const std::string& name = reference.name;
   if (place.filled_in_script == nullptr || !one_of(reference.opening, {"$", "${"})) return false;
-  if (set_there.contains(name) || place.left_to_program->contains(name)) return true;
+  const Environment& own = *place.left_to_program;
+  if (is_set_by_script || (own.contains(name) && own.at(name) != value_of(name))) return true;
   if (given_.contains(name) || (reference.has_braces() && predefined_.contains(name))) return false;
   return !has(*place.filled_in_script, reference.has_braces() ? "${NAME}" : "$NAME");
 }
@@ -212,7 +213,7 @@ Result<std::string> Variables::expand_into(std::string_view text, const Place& p
       | (\$\{\{ \s*+ (?:secrets|inputs|env)\. | \{\{ \s*+) ([A-Za-z_][\w.-]*+) \s*+ \}\}
       | (\{env:) ([A-Za-z_]\w*+) \}
       | (\$) ([A-Za-z_]\w*+) ))");
-  const auto set_there = place.filled_in_script == nullptr ? std::set<std::string>() : variables_set_in(text);
+  const auto set_there = place.filled_in_script == nullptr ? std::map<std::string, size_t>() : variables_set_in(text);
   std::string out;
   size_t copied = 0;
   for (const auto& match : reference.find_all(text)) {
@@ -223,7 +224,8 @@ Result<std::string> Variables::expand_into(std::string_view text, const Place& p
     if (names_credential(nearer_name)) here.name = nearer_name;
     const auto fallback = match[3].data() == nullptr ? std::nullopt : std::optional(match[3]);
     const Reference found{match[0], match[1], std::string(match[2]), fallback};
-    out += is_left_to_shell(found, place, set_there) ? std::string(found.spelling) : TRY(resolve(found, here));
+    const bool is_set = set_there.contains(found.name) && set_there.at(found.name) < copied;
+    out += is_left_to_shell(found, place, is_set) ? std::string(found.spelling) : TRY(resolve(found, here));
   }
   return out.append(text.substr(copied));
 }

@@ -70,7 +70,7 @@ class Variables {
   };
 
   std::optional<std::string> lookup(const Reference& reference) const;
-  bool is_left_to_shell(const Reference& reference, const Place& place, const std::set<std::string>& set_there) const;
+  bool is_left_to_shell(const Reference& reference, const Place& place, bool is_set_by_script) const;
   void record(const Reference& reference, const Place& place) const;
   Result<std::string> read_file(const Reference& reference, const Place& place) const;
   Result<std::string> resolve(const Reference& reference, const Place& place) const;

@@ -15,7 +15,6 @@ const cases = {
   'a parameter of the scheme': (url) => [url, '-H', `Authorization: Token token="${SECRET}"`],
   'a variable named after a header': () => ['mcp.json'],
   'a key that reads like a word': (url) => [`${url}?key=correcthorse`],
-  'a --var that no server came to use': (url) => [url, '--var', `GH=${SECRET}`],
   'a key too short to mask everywhere': (url) => [url, '-H', 'X-API-Key: q7z'],
 };
 for (const slip of [
@@ -57,6 +56,12 @@ test("a printed command gives a config's server no credential that was meant for
   const flags = ['-H', 'X-Team: blue', '--client-id', 'me', '--baseline', 'tools.json', '--update-baseline'];
   const run = await smoke(t, [own.url, 'mcp.json', ...flags], { files });
   assert.match(run.log, /^ +mcp-smoke mcp.json --only other --baseline tools.json$/m);
+});
+
+test('a printed command hides a --var that no server came to use', async (t) => {
+  const run = await smoke(t, [(await serve(t, { http: (x) => x.respond(500) })).url, '--var', `GH=${SECRET}`]);
+  assert.match(run.log, /--var GH="\$GH"/);
+  assert.ok(!run.everything.includes(SECRET));
 });
 
 test('a printed command has a variable for each secret', async (t) => {

@@ -57,14 +57,31 @@ test('a refused refresh fails with the login command; an outage does not blame c
   const { provider, sandbox, run } = await signedIn(t);
   const stored = sandbox.read(VAULT);
   provider.access.clear();
-  provider.options.http = (x) => x.path === '/token' && x.respond(503);
-  assertVerdict((await run()).server, 'failed', ['oauth-token-failed']);
+  for (const status of [503, 403]) {
+    provider.options.http = (x) => x.path === '/token' && x.respond(status);
+    assertVerdict((await run()).server, 'failed', ['oauth-token-failed']);
+  }
   provider.options.http = undefined;
   provider.refresh.clear();
   const lapsed = await run();
   assertExit(lapsed, 1);
   assertVerdict(lapsed.server, 'failed', ['login-lapsed'], /invalid_grant.*mcp-smoke login http/);
   assert.equal(sandbox.read(VAULT), stored);
+});
+
+test('a run names the client that it used in place of the given one, and blames a refused client', async (t) => {
+  const { provider, sandbox } = await signedIn(t);
+  provider.access.clear();
+  provider.options.http = (x) => x.path === '/token' && x.respond(401, { error: 'invalid_client' });
+  const run = await sandbox.run([provider.url, '--client-id', 'other']);
+  assert.match(run.stderr, /so other is not tested/);
+  assertVerdict(run.server, 'failed', ['oauth-token-failed'], /refused the client/);
+});
+
+test('logout ends the sign-in of an entry that has since been given a key', async (t) => {
+  const { provider, sandbox } = await signedIn(t);
+  sandbox.write('mcp.json', { mcpServers: { shop: { url: provider.url, headers: { 'X-API-Key': 'k-12345' } } } });
+  assert.match((await sandbox.run(['logout', 'mcp.json'])).stdout, /revoked and forgotten/);
 });
 
 test('a 401 for a stale session keeps the token', async (t) => {

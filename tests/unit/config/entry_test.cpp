@@ -122,10 +122,12 @@ TEST_CASE("a script gets only the values that its client would paste in, and kee
       {"mcp.json", "K=$K c ${K}", "K=k-5f2a91c7 c k-5f2a91c7"},
       {"mcp.json", "HOME=$(mktemp -d); c; rm -r $HOME ${HOME}", "HOME=$(mktemp -d); c; rm -r $HOME ${HOME}"},
       {"mcp.json", "for K in a; do read -r D; c $K ${D}; done", "for K in a; do read -r D; c $K ${D}; done"},
+      {".mcp.json", "K='${K}' c; HOME=${HOME}/x; rm -r ${HOME}", "K='k-5f2a91c7' c; HOME=/home/u/x; rm -r ${HOME}"},
+      {"mcp.json", "cd a; c ${PWD}", "cd a; c ${PWD}"},
       {"mcp.json", "c $PATH", "c $PATH"},
   }));
   const auto entry =
-      fmt::format(R"({{"command": "env", "args": ["sh", "-ec", "{}"], "env": {{"PATH": "/own"}}}})", script);
+      fmt::format(R"({{"command": "env", "args": ["sh", "-euxc", "{}"], "env": {{"PATH": "/own"}}}})", script);
   CHECK(command(Project().entry(entry, name)).argv.back() == run_as);
 }
 
