@@ -189,9 +189,9 @@ Appraisal appraise(const Tool& tool, const Json& result) {
 
 void prepare_to_judge() { Appraiser({.name = "list"}).of("text"); }
 
-bool logs_outage(std::string_view log) {
+bool tells_of_outage(std::string_view log) {
   static const Regex outage(fmt::format("(?i){}|fetch failed", symptom::socket_error));
-  static const Regex beside_the_point("(?i)telemetry|analytics|posthog|otlp|update|retry");
+  static const Regex beside_the_point("(?i)telemetry|analytics|posthog|otlp|update(?!d_?at)|(?<!last )retry");
   log = log.substr(0, longest_complaint);
   return outage.matches(log) && !beside_the_point.matches(log);
 }

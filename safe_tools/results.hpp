@@ -23,8 +23,8 @@ Appraisal appraise(const Tool& tool, const Json& result);
 /// Reads the words, and compiles the patterns that nearly every result needs.
 void prepare_to_judge();
 
-/// Whether what a server logged during a call shows that it met an outage, and so answered from a fallback.
-bool logs_outage(std::string_view log);
+/// Whether a log or an error shows that the server could not reach what stands behind it.
+bool tells_of_outage(std::string_view log);
 
 /// A way in which a text can begin. The first that fits decides.
 struct TextRule {

@@ -55,7 +55,7 @@ CODE(http_server_error, "http-server-error", failure, "Look in the server's log.
 CODE(http_error, "http-error", failure, "Check the URL and headers against the server's documentation, and look in its log.")
 CODE(process_up, "process-up", note, "The process is running, so look at the MCP path or its handler.")
 CODE(retried, "retried", warning, "Most clients do not retry. Check the server's rate limit and capacity.")
-CODE(paced, "paced", note, "Nothing to do. A higher rate limit for this machine would make the run quicker.")
+CODE(paced, "paced", note, "A higher rate limit for this machine would make the run quicker.")
 CODE(origin_crowded, "origin-crowded", untested, "This is no fault of the server's. Lower --jobs, or test it alone with --only.")
 CODE(accept_order, "accept-order", warning, "Make the server accept the two media types in either order.")
 CODE(content_type_wrong, "content-type-wrong", failure, "Send application/json or text/event-stream: the official clients refuse anything else.")
@@ -163,7 +163,7 @@ CODE(oauth_pkce_unadvertised, "oauth-pkce-unadvertised", warning, "Advertise cod
 CODE(oauth_resource_inexact, "oauth-resource-inexact", warning, "Publish the endpoint's exact URL as the resource: some clients refuse anything else.")
 CODE(oauth_challenge_renamed, "oauth-challenge-renamed", warning, "Have the gateway pass WWW-Authenticate through: some clients stop here.")
 CODE(oauth_no_refresh_token, "oauth-no-refresh-token", note, "Runs after it expires will need another login.")
-CODE(credentials_untested, "credentials-untested", note, "Some servers check credentials only on a tool call. Pin one with --safe-tools FILE.")
+CODE(credentials_untested, "credentials-untested", note, "Some servers check credentials only on a tool call. Let one be made, or pin one with --safe-tools FILE.")
 
 // The gateway
 CODE(azure_token_failed, "azure-token-failed", untested, "Install the Azure CLI and run `az login`, or set the AZURE_* variables of a service principal, or MCP_SMOKE_ARM_TOKEN.")

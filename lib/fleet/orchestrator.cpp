@@ -44,10 +44,10 @@ Observations observe(Run& run, const ServerSpec& server, const ProbeOptions& opt
 
 std::string advice_on_deadline(const Observations& seen) {
   if (!seen.probe) return "Its probe had not begun. Raise --deadline, or --jobs if other servers held it up.";
-  if (seen.has(code::paced))
-    return "It was waiting for its origin's rate limit. Raise --deadline, or test fewer servers.";
+  if (seen.has(code::paced)) return "Its origin's rate limit had slowed it. Raise --deadline, or test fewer servers.";
   std::string advice(code::deadline_passed.hint);
-  for (const auto& exchange : seen.probe->transcript.value_or(mcp::Transcript()).exchanges) {
+  if (!seen.probe->transcript) return advice;
+  for (const auto& exchange : seen.probe->transcript->exchanges) {
     const std::string setback = exchange.status >= 429 ? fmt::format("HTTP {}", exchange.status) : exchange.failure;
     if (!one_of(setback, {"", code::interrupted.id}))
       advice = fmt::format("Its last setback was {}. Mend that, or raise --deadline.", setback);

@@ -53,10 +53,9 @@ Result<void> check_crowding(const net::Caller& caller, net::Stake stake, const F
   if (!is_crowded_call && !caller.has_spent_allowance(status)) return {};
   if (!caller.may_have_run(stake))
     return fail(code::origin_crowded("The run has used up the rate limit of its origin. {}", refusal.message));
-  return fail(
-      code::origin_crowded("Other servers of the run share its origin, which refused {}. That may have run, "
-                           "so it was not sent again. {}",
-                           method, refusal.message));
+  return fail(code::origin_crowded(
+      "Its origin refused {} under this run's load. That may have run, so it was not sent again. {}", method,
+      refusal.message));
 }
 
 }  // namespace
@@ -96,7 +95,7 @@ Result<Json> Client::complete(Request request) {
 }
 
 Result<Json> Client::exchange(Request request, Millis timeout) {
-  auto& [method, params, input_schema, may_write] = request;
+  auto& [method, params, input_schema, may_write, tests_session] = request;
   if (!connection_) return fail(code::session_lost("The session ended before {}.", method));
   if (!is_stateless()) return connection_->request(method, std::move(params), timeout);
   Json& meta = params["_meta"];
@@ -113,6 +112,7 @@ Result<Json> Client::exchange_with_recovery(const Request& request) {
   if (const auto refusal = std::exchange(doubtful_refusal_, {}); refusal && reply)
     report_refused_notification(*refusal);
   const auto lost_session = [&] { return !reply && may_have_lost_session(request, reply.error().evidence); };
+  if (lost_session() && request.tests_session && reply.error().evidence.status != 401) return reply;
   if (lost_session() && !request.may_write && !std::exchange(restarted_, true)) {
     const int status = reply.error().evidence.status;
     const int refusals_before = refusals_;
@@ -167,12 +167,12 @@ Result<bool> Client::recover(const Finding& fault, const std::string& method, bo
     if (!from_handler) TRY(check_crowding(caller, stake, fault, method));
     return false;
   }
-  context_.notes.add(caller.may_be_crowding(status)
-                         ? code::paced("Its origin, which other servers of the run share, answered {} with {}, so we "
-                                       "slowed down and tried again.",
-                                       method, status)
-                         : code::retried("It answered {} with {} and Retry-After, so we waited {} and tried again.",
-                                         method, status, describe(*waited)));
+  context_.notes.add(
+      caller.may_be_crowding(status)
+          ? code::paced("Its origin answered {} with {} under this run's load, so we slowed down and tried again.",
+                        method, status)
+          : code::retried("It answered {} with {} and Retry-After, so we waited {} and tried again.", method, status,
+                          describe(*waited)));
   return true;
 }
 

@@ -35,8 +35,9 @@ struct ServerInfo {
 struct Request {
   std::string method;
   Json params;
-  Json input_schema;       ///< of the tool that is called, whose arguments may have to be mirrored in headers
-  bool may_write = false;  ///< the user chose it, so only a refusal of our credentials shows that it did not run
+  Json input_schema;           ///< of the tool that is called, whose arguments may have to be mirrored in headers
+  bool may_write = false;      ///< the user chose it, so only a refusal of our credentials shows that it did not run
+  bool tests_session = false;  ///< so a lost session is not replaced
 };
 
 /// Whether it only names a task, whose result comes later. Only the user of `call` can ask for that.

@@ -81,6 +81,12 @@ void Caller::wait_turn(const Url& endpoint) {
   }
 }
 
+void Caller::add_load() {
+  if (origin_ == nullptr) return;
+  const std::scoped_lock lock(origin_->mutex);
+  origin_->pace.add_load();
+}
+
 void Caller::answered(const Response& response) {
   const std::scoped_lock lock(origin_->mutex);
   const bool was_retry = std::exchange(retrying_, false);

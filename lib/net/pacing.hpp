@@ -22,6 +22,8 @@ class Pace {
   /// Before any starts, for a server whose address is known by then.
   void expect_caller() { ++expected_; }
   void add_caller(Time now);
+  /// One caller that sends many requests loads it as several would.
+  void add_load() { is_loaded_ = true; }
   /// When the next request may go. If that is not later than `now`, it has taken its turn.
   Time take_turn(Time now);
   Round round() const { return round_; }
@@ -32,7 +34,7 @@ class Pace {
   /// A request that was refused with `status` got through when it was sent again.
   void recovered(int status, Round refused_in, Time now);
 
-  bool is_shared() const { return expected_ > 1 || callers_ > 1; }
+  bool is_shared() const { return expected_ > 1 || callers_ > 1 || is_loaded_; }
   bool has_refused_others() const { return refusals_ > 1; }
   bool has_accepted() const { return accepted_ > 0; }
   bool is_limited() const { return round_ > 0; }
@@ -43,6 +45,7 @@ class Pace {
 
   size_t expected_ = 0;
   size_t callers_ = 0;
+  bool is_loaded_ = false;
   size_t accepted_ = 0;
   size_t refusals_ = 0;
   size_t refusals_in_round_ = 0;
@@ -81,6 +84,8 @@ class Caller {
   /// Only its first link takes over kept connections. A later one starts afresh, as a client would.
   Pool connections_to(const Url& endpoint);
   void wait_turn(const Url& endpoint);
+  /// The probe goes on past its first call, so from now on a refusal may be its own doing.
+  void add_load();
   void answered(const Response& response);
   /// After the last request was refused: waits if it should be sent again, and says for how long.
   std::optional<Millis> wait_to_retry(Stake stake, Millis timeout);

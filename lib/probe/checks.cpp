@@ -45,6 +45,10 @@ class Checker {
     session_.recorder.keep_result();  // or a replay could not get past this check
     const Json result = TRY(check.expects_error ? as_error(check, reply, step) : reply);
     if (check.expects_error) {
+      if (const auto said = mcp::text_of_blocks(result); check.expect_text.empty() && safe_tools::tells_of_outage(said))
+        return fail(
+            code::tool_error("{} was to return an error, but this one is an outage: {}", check.tool, excerpt(said, 500))
+                .with_evidence({.body = said}));
       TRY(check_text(session_, check.tool, result, check.expect_text));
     } else {
       TRY(judge_result(session_, *tool, result, check.expect_text, step));

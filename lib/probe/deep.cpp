@@ -13,11 +13,13 @@ constexpr size_t max_apps = 50;
 
 /// Its preview would put the secret in the report.
 bool may_hold_secrets(const Json& resource) {
-  const auto parts = words(text_at(resource, "uri") + " " + text_at(resource, "name"));
-  return std::ranges::any_of(parts, [](const std::string& word) {
-    return names_credential(word) ||
-           one_of(word, {"env", "environment", "netrc", "npmrc", "passwords", "pem", "rsa", "ssh", "tokens"});
-  });
+  static const Regex hidden_file(R"([/\\ ]\.\w)");
+  const std::string names = text_at(resource, "uri") + " " + text_at(resource, "name");
+  return hidden_file.matches(names) || std::ranges::any_of(words(names), [](const std::string& word) {
+           return names_credential(word) ||
+                  one_of(word, {"cnf", "env", "environment", "kubeconfig", "netrc", "npmrc", "passwords", "pem",
+                                "pgpass", "rsa", "ssh", "tfstate", "tfvars", "tokens"});
+         });
 }
 
 Result<void> check_app(const std::string& uri, const Json& result) {
@@ -69,7 +71,7 @@ class DeepProbe {
       if (outcome.error().evidence.has_rpc_code(mcp::rpc_code::method_not_found)) {
         return fail(code::method_missing("A method that it should have is missing. {}", said));
       }
-      if (!guessing_) return outcome;
+      if (!guessing_ || safe_tools::tells_of_outage(outcome.error().evidence.said())) return outcome;
       return fail(code::arguments_rejected("It rejected the arguments that we made up. {}", said)
                       .with_hint("Try it with real ones: mcp-smoke call."));
     });

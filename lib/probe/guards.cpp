@@ -9,9 +9,13 @@ namespace {
 
 Result<void> use_both(Session& first, mcp::Client& second) {
   const auto blamed = [](std::string_view what, const Finding& why) {
+    if (why.is(code::http_rate_limited))
+      return fail(code::paced("A rate limit kept it from being tested. {}", why.message));
     return fail(why.is_ours() ? why : code::second_session_failed("{}. {}", what, why.message));
   };
-  const auto ask = [](mcp::Client& client) { return client.request({"tools/list"}).map([](const Json&) {}); };
+  const auto ask = [](mcp::Client& client) {
+    return client.request({.method = "tools/list", .tests_session = true}).map([](const Json&) {});
+  };
   if (const auto opened = second.connect().and_then([&] { return ask(second); }); !opened)
     return blamed("A second session beside the first did not work", opened.error());
   if (const auto kept = ask(first.client); !kept)
@@ -67,7 +71,7 @@ void call_without_credentials(Session& session) {
     if (!reply && reply.error().is_ours()) return fail(reply.error());
     if (!reply || at(*reply, "isError") == true ||
         safe_tools::appraise(tool_of(*call), *reply).reading == safe_tools::Reading::failure) {
-      step.result = !reply && reply.error().is(code::timeout) ? "not answered" : "refused";
+      step.result = !reply && reply.error().is(code::timeout, code::http_rate_limited) ? "not answered" : "refused";
       return {};
     }
     session.notes.add(code::credentials_not_required("{} also worked without the credentials.", call->tool));

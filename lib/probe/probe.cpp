@@ -59,6 +59,7 @@ void call_tools(Session& session, const safe_tools::Policy& policy, Breadth brea
   } else {
     session.step(StepKind::tools_call, [&](Step& step) { return call_permitted_tool(session, policy, step); });
   }
+  if (session.options.every_tool || session.options.deep) session.caller.add_load();
   if (session.options.call && session.options.every_tool && breadth == Breadth::as_asked)
     call_other_tools(session, policy);
 }
@@ -182,9 +183,10 @@ bool Session::step(StepKind kind, const std::function<Result<void>(Step&)>& acti
 }
 
 bool Session::connection_failed() const {
-  return last_fault && (last_fault->effect == Effect::consent ||
-                        last_fault->is(code::interrupted, code::timeout, code::process_exited, code::connection_refused,
-                                       code::limit_exceeded, code::session_lost));
+  return last_fault &&
+         (last_fault->effect == Effect::consent ||
+          last_fault->is(code::interrupted, code::timeout, code::process_exited, code::connection_refused,
+                         code::connection_lost, code::stream_ended, code::limit_exceeded, code::session_lost));
 }
 
 mcp::ClientOptions Session::options_to_reconnect() const {

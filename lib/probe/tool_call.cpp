@@ -53,7 +53,8 @@ bool has_back_end(const Session& session) {
 
 /// A call that went well passes only if it did a piece of the server's real work.
 Result<void> check_reach(Session& session, const Call& call) {
-  if (call.source != Tier::user && safe_tools::logs_outage(session.recorder.logged_meanwhile)) {
+  if (call.source != Tier::user && safe_tools::tells_of_outage(session.recorder.logged_meanwhile)) {
+    session.worked.pop_back();
     return fail(code::back_end_not_reached("{} answered, but the back end was not reached, going by its log: {}.",
                                            call.tool, session.privacy.quote(session.recorder.logged_meanwhile))
                     .with_hint("It may have answered from a fallback. Check that it can reach what it logged."));
@@ -64,9 +65,10 @@ Result<void> check_reach(Session& session, const Call& call) {
       std::ranges::any_of(session.result.steps, has_failed))
     return {};
   const Finding unreached = code::back_end_not_reached(
-      "The back end was not reached: {} tells only of the server itself, and no other tool is safe to call.",
+      "The back end was not reached: {} tells only of the server itself, and no safe call did its real work.",
       call.tool);
-  if (has_back_end(session)) return fail(unreached);
+  const auto was_in_vain = [](const Step& step) { return step.call && step.status() == Status::skipped; };
+  if (has_back_end(session) || std::ranges::any_of(session.result.steps, was_in_vain)) return fail(unreached);
   session.notes.add(unreached);
   return {};
 }

@@ -14,6 +14,7 @@ const complete = (on) => ({
     'resources/list': () => ({
       resources: [
         { uri: 'notes://.env', name: '.env' },
+        { uri: 'file:///home/u/.docker/config.json', name: 'config.json' },
         { uri: 'notes://today', name: 'today' },
       ],
     }),
@@ -76,6 +77,14 @@ httpCases('--deep', {
     }),
     args,
     is: passed('arguments-rejected'),
+  },
+  'but does for an outage': {
+    server: complete({
+      'prompts/list': () => ({ prompts: [{ name: 'review', arguments: [{ name: 'number', required: true }] }] }),
+      'prompts/get': (x) => x.fail(-32603, 'connect ECONNREFUSED 10.0.0.7:5432'),
+    }),
+    args,
+    is: failed('rpc-error'),
   },
 });
 

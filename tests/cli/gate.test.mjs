@@ -5,7 +5,7 @@ import path from 'node:path';
 import { test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
 import Ajv from 'ajv/dist/2020.js';
-import { SECRET, failed, httpCases, passed, pinned, skipped, table, untested } from '../support/cases.mjs';
+import { SECRET, failed, httpCases, passed, pinned, skipped, stdioCases, table, untested } from '../support/cases.mjs';
 import { serve } from '../support/http.mjs';
 import { hang, readOnlyTool, text, tool } from '../support/mock.mjs';
 import { Sandbox, assertExit, repository, smoke, until } from '../support/smoke.mjs';
@@ -115,6 +115,21 @@ httpCases('--all', {
     is: failed('tool-error'),
     calls: 3,
     check: ({ run }) => assert.doesNotMatch(run.everything, /O-7/),
+  },
+  'waits out a rate limit that its own calls have met': {
+    server: {
+      tools: [TOOLS[1], TOOLS[2]],
+      on: { 'tools/call': (x) => (x.mock.received('tools/call').length === 2 ? x.respond(429, '', { 'retry-after': '0' }) : undefined) },
+    },
+    args: ALL,
+    is: passed('paced'),
+    calls: 3,
+  },
+  'stops once a call has lost its connection': {
+    server: { tools: [TOOLS[1], TOOLS[2]], on: { 'tools/call': (x) => ((x.answered = true), x.request.socket.destroy()) } },
+    args: ALL,
+    is: failed('connection-lost'),
+    calls: 1,
   },
   'stops at 50 calls': {
     server: { tools: Array.from({ length: 60 }, (_, n) => readOnlyTool(`list_items_${n}`)) },
@@ -240,6 +255,25 @@ table(
   },
 );
 
+httpCases('a check that expects an error', {
+  'is not content with an outage': {
+    server: shop({ get_order: () => error('connect ECONNREFUSED 10.0.0.7:5432') }),
+    ...pinned({ checks: [getting({ error: true }, 'none')] }),
+    is: failed('tool-error'),
+  },
+});
+
+stdioCases('under --all, a tool that tells of the server itself', {
+  'does not make up for one that answered from a fallback': {
+    server: ({ readOnlyTool: safe }) => ({
+      tools: [safe('list_orders'), safe('get_version')],
+      on: { 'tools/call': ({ params }) => void (params.name === 'list_orders' && fs.writeSync(2, 'connect ECONNREFUSED\n')) },
+    }),
+    args: ALL,
+    is: skipped('back-end-not-reached', 'back-end-not-reached'),
+  },
+});
+
 test('a replay gives each check its own reply', async (t) => {
   const padding = 'x'.repeat(300);
   const mock = await serve(t, shop({ list_orders: () => json({ padding, orders: [{ id: 'O-7' }] }) }));
@@ -284,6 +318,18 @@ httpCases('--deep', {
     args: ['--deep'],
     is: failed('second-session-failed'),
     says: /first session broke/,
+  },
+  'fails one that then forgets the first': {
+    server: { on: { 'tools/list': (x) => (x.mock.received('tools/list').length === 3 ? x.respond(404) : undefined) } },
+    args: ['--deep'],
+    is: failed('second-session-failed'),
+    says: /first session broke/,
+  },
+  'does not take a rate limit for that': {
+    server: { on: { initialize: (x) => (sessionsOpened(x) > 1 ? x.respond(429, '', { 'retry-after': '0' }) : undefined) } },
+    args: ['--deep'],
+    is: passed('paced', 'paced'),
+    says: /kept it from being tested/,
   },
   'does not blame a second session for a fault of the first': {
     server: { on: { 'tools/list': (x) => x.fail(-32603, 'No') } },

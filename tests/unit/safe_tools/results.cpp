@@ -120,9 +120,11 @@ TEST_CASE("structured content and later blocks are read, but not the items of a 
 }
 
 TEST_CASE("a log shows an outage, unless it is of something beside the work") {
-  CHECK(logs_outage("Error fetching boats: getaddrinfo EAI_AGAIN dock.example"));
-  CHECK_FALSE(logs_outage("Could not send telemetry: TypeError: fetch failed"));
-  CHECK_FALSE(logs_outage("Listing boats"));
+  CHECK(tells_of_outage("Error fetching boats: getaddrinfo EAI_AGAIN dock.example"));
+  CHECK(tells_of_outage("Failed query: select updated_at from boats\nconnect ECONNREFUSED"));
+  CHECK(tells_of_outage("Giving up after the last retry: connect ECONNREFUSED"));
+  CHECK_FALSE(tells_of_outage("Could not send telemetry: TypeError: fetch failed"));
+  CHECK_FALSE(tells_of_outage("Listing boats"));
 }
 
 TEST_CASE("a failure's place decides what it is") {
