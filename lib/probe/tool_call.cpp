@@ -54,7 +54,7 @@ bool has_back_end(const Session& session) {
 /// A call that went well passes only if it did a piece of the server's real work.
 Result<void> check_reach(Session& session, const Call& call) {
   if (call.source != Tier::user && safe_tools::tells_of_outage(session.recorder.logged_meanwhile)) {
-    session.worked.pop_back();
+    std::erase_if(session.worked, [&](const Call& made) { return made.tool == call.tool; });
     return fail(code::back_end_not_reached("{} answered, but the back end was not reached, going by its log: {}.",
                                            call.tool, session.privacy.quote(session.recorder.logged_meanwhile))
                     .with_hint("It may have answered from a fallback. Check that it can reach what it logged."));
