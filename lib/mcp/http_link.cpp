@@ -69,6 +69,10 @@ Finding diagnose(const net::Transfer& transfer, const Json& rpc_error, const Pri
   return code_for(response.status)("{}.", seen);
 }
 
+auto counted_in(Memory::Claim& memory) {
+  return [&memory](std::string_view bytes) { memory.take(bytes); };
+}
+
 }  // namespace
 
 HttpLink::HttpLink(const HttpEndpoint& endpoint, const Context& context)
@@ -95,7 +99,7 @@ HttpCall HttpLink::start(std::string verb, const net::Url& to, Fields headers, c
                        .left_origin = !to.shares_origin(endpoint_.url),
                        .repeatable = !message.contains("id") || is_harmless(text_at(message, "method")),
                        .admitted = admitted_,
-                       .on_body = [&memory = context_.memory](std::string_view bytes) { memory.take(bytes); }};
+                       .on_body = counted_in(context_.memory)};
   // Some proxies close each connection without saying so. A request that has one try only must not race with that.
   // Over HTTP/2, only a connection of its own lets it be told that it was refused, and may be sent again.
   request.fresh_connection = !request.repeatable && !keeps_alive_;
