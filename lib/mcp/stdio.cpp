@@ -14,13 +14,13 @@ bool looks_like_message(std::string_view line) {
          (contains(line, "\"jsonrpc\"") || (contains(line, "\"id\"") && has_result.matches(line)));
 }
 
-/// Noise with no line break of its own, such as a progress bar, ends up in front of the next reply.
 struct SharedLine {
   std::string noise;
   std::string reply;
   Deadline doubted_until;  ///< it may be only a log of the reply, with the real one right behind it
 };
 
+/// Noise with no line break of its own, such as a progress bar, ends up in front of the next reply.
 std::optional<SharedLine> reply_behind_noise(std::string_view line, const Json& id, Millis doubt) {
   const size_t start = std::min(line.find("{\""), line.size());
   const Json reply = looks_like_message(line.substr(start)) ? json_or_null(line.substr(start)) : Json();

@@ -29,6 +29,13 @@ const complete = (on) => ({
   },
 });
 
+/** Its only prompt needs an argument, which we must make up. */
+const failingItsPrompt = (code, message) =>
+  complete({
+    'prompts/list': () => ({ prompts: [{ name: 'review', arguments: [{ name: 'number', required: true }] }] }),
+    'prompts/get': (x) => x.fail(code, message),
+  });
+
 httpCases('--deep', {
   'takes each step that the server advertises': {
     server: complete(),
@@ -71,18 +78,12 @@ httpCases('--deep', {
     is: failed('rpc-error'),
   },
   'does not fail a prompt for arguments that we made up': {
-    server: complete({
-      'prompts/list': () => ({ prompts: [{ name: 'review', arguments: [{ name: 'number', required: true }] }] }),
-      'prompts/get': (x) => x.fail(-32602, 'Not a number'),
-    }),
+    server: failingItsPrompt(-32602, 'Not a number'),
     args,
     is: passed('arguments-rejected'),
   },
   'but does for an outage': {
-    server: complete({
-      'prompts/list': () => ({ prompts: [{ name: 'review', arguments: [{ name: 'number', required: true }] }] }),
-      'prompts/get': (x) => x.fail(-32603, 'connect ECONNREFUSED 10.0.0.7:5432'),
-    }),
+    server: failingItsPrompt(-32603, 'connect ECONNREFUSED 10.0.0.7:5432'),
     args,
     is: failed('rpc-error'),
   },
