@@ -7,12 +7,11 @@ namespace smoke::cmd {
 namespace {
 
 Result<drift::Entries> read_entries(const Path& file) {
-  const std::string text = TRY(read_text(file, /*most_mebibytes=*/1024));
-  const Json document = parse_json(text, SIZE_MAX).value_or(Json());
-  if (drift::is_baseline(document)) return drift::entries_in(document, file);
-  auto report = report::parse_report(text, file);
+  const auto document = parse_json(TRY(read_text(file, /*most_mebibytes=*/1024)), /*most_values=*/SIZE_MAX);
+  if (document && drift::is_baseline(*document)) return drift::entries_in(*document, file);
+  auto report = report::report_in(document, file);
   if (report) return drift::entries_in(std::move(report->servers));
-  if (integer(at(document, "schemaVersion")) > report::schema_version) return fail(report.error());
+  if (document && integer(at(*document, "schemaVersion")) > report::schema_version) return fail(report.error());
   return fail(report.error().with_hint(
       "Use a file that --update-baseline wrote, or the mcp-smoke-<timestamp>.json of a run, unchanged."));
 }

@@ -80,7 +80,7 @@ Result<Exit> logout(Run& run, const Options& options) {
     using enum auth::OAuth::Farewell;
     const Lease lease = server.source->prepare(server);
     // It may have been signed in to before its entry got a key, or turned OAuth off.
-    const auto* http = lease.target ? std::get_if<mcp::HttpEndpoint>(&lease.target->endpoint) : nullptr;
+    const auto* http = lease.target ? http_of(lease.target->endpoint) : nullptr;
     const auto farewell = lease.oauth       ? lease.oauth->log_out()
                           : http != nullptr ? auth::OAuth(http->url, {}, {}, sources.common->oauth_context).log_out()
                                             : nothing_stored;

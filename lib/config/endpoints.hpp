@@ -7,10 +7,6 @@
 
 namespace smoke::config {
 
-inline mcp::HttpEndpoint* http_of(std::optional<mcp::Endpoint>& endpoint) {
-  return endpoint ? std::get_if<mcp::HttpEndpoint>(&*endpoint) : nullptr;
-}
-
 /// The server but for its name; an error is why it has no endpoint.
 Result<ServerSpec> read_entry(const FieldReader& fields, const Dialect& dialect, GivenLimits given);
 Result<void> read_time_limits(ServerSpec& server, const FieldReader& fields, const Dialect& dialect, GivenLimits given);

@@ -104,8 +104,7 @@ std::vector<Observations> observe_all(Run& run, std::span<const ServerSpec> serv
     const size_t first = all.size();
     const auto wave = servers.subspan(first, std::min(allowed, servers.size() - first));
     for (const ServerSpec& server : wave) {
-      if (const auto* http = server.endpoint ? std::get_if<mcp::HttpEndpoint>(&*server.endpoint) : nullptr)
-        run.budgets.origins.at(http->url.origin()).pace.expect_caller();
+      if (const auto* http = http_of(server.endpoint)) run.budgets.origins.at(http->url.origin()).pace.expect_caller();
     }
     all.resize(first + wave.size());
     show_progress(done);

@@ -9,21 +9,23 @@ namespace {
 /// A name that would move up the path becomes one that names nothing.
 std::string segment(std::string_view name) { return is_segment(name) ? percent_encode(name) : "-"; }
 
+Consent read_consent(const Json& properties, std::string_view status) {
+  const std::string_view reason = view_at(first_at(properties, "statuses"), "error", "code");
+  if (iequals(status, "Connected")) return Consent::holds;
+  if (iequals(reason, "Unauthorized") || !view_at(properties, "authenticatedUser", "name").empty())
+    return Consent::lapsed;
+  return iequals(reason.empty() ? status : reason, "Unauthenticated") ? Consent::never_given : Consent::unknown;
+}
+
 Connection read_connection(const Json& resource) {
   const Json& properties = at(resource, "properties");
   const Json& first = first_at(properties, "statuses");
   const std::string status =
       text_at(first, "status").empty() ? text_at(properties, "overallStatus") : text_at(first, "status");
-  const std::string reason = text_at(first, "error", "code");
-  const bool connected = iequals(status, "Connected");
-  const bool was_consented =
-      connected || iequals(reason, "Unauthorized") || !text_at(properties, "authenticatedUser", "name").empty();
   return {.name = text_at(resource, "name"),
           .api_name = text_at(properties, "connectorName"),
           .status = excerpt(status),
-          .connected = connected,
-          .was_consented = was_consented,
-          .never_consented = !was_consented && iequals(reason.empty() ? status : reason, "Unauthenticated")};
+          .consent = read_consent(properties, status)};
 }
 
 Config read_config(const Json& resource, const Json& connector) {

@@ -18,13 +18,21 @@ struct Requirements {
   std::vector<std::string> parameters;
 };
 
+enum class Consent {
+  unknown,  ///< ARM says nothing either way
+  never_given,
+  lapsed,
+  holds,
+};
+
 struct Connection {
   std::string name;
   std::string api_name;
   std::string status;
-  bool connected = false;
-  bool was_consented = false;    ///< even if that has lapsed
-  bool never_consented = false;  ///< ARM says so; of some it says neither
+  Consent consent = Consent::unknown;
+
+  bool is_connected() const { return consent == Consent::holds; }
+  bool was_consented() const { return is_connected() || consent == Consent::lapsed; }
 };
 
 struct Config {

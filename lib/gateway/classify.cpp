@@ -29,7 +29,7 @@ Situation classify(const std::string& api_name, const Inventory& inventory, cons
   std::vector<Situation> found;
   for (const Config& config : inventory.configs) {
     if (!iequals(config.api_name, api_name) || has_lifetime(config.name, Lifetime::temporary)) continue;
-    Connection connection{.connected = true};  // a config that acts for its caller has none
+    Connection connection{.consent = Consent::holds};  // a config that acts for its caller has none
     if (!config.connection.empty()) {
       const auto named = std::ranges::find_if(
           inventory.connections, [&](const Connection& each) { return iequals(each.name, config.connection); });
@@ -37,16 +37,16 @@ Situation classify(const std::string& api_name, const Inventory& inventory, cons
       connection = *named;
     }
     const bool ours = parse_name(config.name) || local.in_copilot_config(config);
-    const Standing standing = config.disabled        ? Standing::disabled
-                              : connection.connected ? Standing::ready
-                              : ours                 ? Standing::lapsed
-                                                     : Standing::foreign_lapsed;
+    const Standing standing = config.disabled             ? Standing::disabled
+                              : connection.is_connected() ? Standing::ready
+                              : ours                      ? Standing::lapsed
+                                                          : Standing::foreign_lapsed;
     found.push_back({standing, config, connection});
   }
   for (const Connection& connection : inventory.connections) {
     if (!iequals(connection.api_name, api_name) || off_limits(connection.name)) continue;
     if (has_config(connection, inventory) || !(parse_name(connection.name) || is_pending(connection.name))) continue;
-    found.push_back({connection.connected ? Standing::consented : Standing::waiting, {}, connection});
+    found.push_back({connection.is_connected() ? Standing::consented : Standing::waiting, {}, connection});
   }
 
   const auto rank = [&](const Situation& one) {
@@ -62,11 +62,12 @@ Situation classify(const std::string& api_name, const Inventory& inventory, cons
 }
 
 std::vector<Connection> spent_duplicates(const Inventory& inventory) {
-  const auto is_settled = [&](const Connection& one) { return one.connected || has_config(one, inventory); };
+  const auto is_settled = [&](const Connection& one) { return one.is_connected() || has_config(one, inventory); };
   std::vector<Connection> spent;
   for (const Connection& one : inventory.connections) {
     const auto name = parse_name(one.name);
-    if (!name || name->lifetime != Lifetime::lasting || !one.never_consented || is_settled(one)) continue;
+    if (!name || name->lifetime != Lifetime::lasting || one.consent != Consent::never_given || is_settled(one))
+      continue;
     const auto displaces = [&](const Connection& other) {
       if (!iequals(other.api_name, one.api_name) || !has_lifetime(other.name, Lifetime::lasting)) return false;
       if (lower(other.name) < lower(one.name)) return name->age_in_seconds() > link_lives_seconds;

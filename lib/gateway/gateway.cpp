@@ -20,7 +20,7 @@ void record(Sweep& sweep, const std::string& name, const Result<bool>& removed) 
 /// It is looked at once more, since the list may be minutes old by now.
 Result<bool> remove_if_never_consented(Api& api, const std::string& name) {
   const auto connection = TRY(api.connection(name));
-  if (!connection || !connection->never_consented) return false;
+  if (!connection || connection->consent != Consent::never_given) return false;
   TRY(api.remove_connection(name));
   return true;
 }
@@ -155,7 +155,7 @@ Result<void> Gateway::await_consent(const std::string& name, Millis limit,
     }
     const auto connection = TRY(api.connection(name));
     if (!connection) return fail(code::connector_unusable("The connection {} is gone.", name));
-    if (connection->connected) return {};
+    if (connection->is_connected()) return {};
   }
   return fail(stop.stop_requested() ? interruption() : code::consent_needed("No consent came in {}.", describe(limit)));
 }

@@ -119,7 +119,7 @@ Result<void> Installer::install() {
   attempt.certainly_unconsented = after(site_.options.settle_time + consent_margin);
   // Whoever may not create may not delete either, and would be told for ever of a leftover that does not exist.
   if (!made && one_of(made.error().evidence.status, {401, 403}) && !attempt.api.write_in_doubt()) keep();
-  const bool connected_at_once = TRY(made).connected;
+  const bool connected_at_once = TRY(made).is_connected();
 
   // With nothing to ask of anyone, a connection can only be slow.
   const int patience = needs.parameters.empty() ? 6 : may_need_consent ? 1 : 2;
@@ -267,7 +267,7 @@ Result<std::string> Installer::lasting_key(const Config& config) {
 Result<bool> Installer::connects_by_itself(Millis within) {
   for (Backoff backoff(within, attempt_->stop); backoff.wait();) {
     const auto connection = TRY(attempt_->api.connection(attempt_->connection));
-    if (connection && connection->connected) return true;
+    if (connection && connection->is_connected()) return true;
   }
   if (attempt_->stop.stop_requested()) return fail(interruption());
   return false;

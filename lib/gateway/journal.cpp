@@ -60,7 +60,7 @@ Result<bool> JournalEntry::undo(Api& api) const {
   if (undo_ == Undo::unless_connected) {
     const auto connection = TRY(api.connection(name_));
     // One with a config was consented once, even if that has lapsed since.
-    if (!connection || connection->was_consented || TRY(api.config(name_)).has_value()) return false;
+    if (!connection || connection->was_consented() || TRY(api.config(name_)).has_value()) return false;
     TRY(api.remove_connection(name_));
     return true;
   }

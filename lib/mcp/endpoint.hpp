@@ -34,4 +34,13 @@ struct HttpEndpoint {
 
 using Endpoint = std::variant<HttpEndpoint, Command>;
 
+/// Null for a command.
+inline const HttpEndpoint* http_of(const Endpoint& endpoint) { return std::get_if<HttpEndpoint>(&endpoint); }
+inline const HttpEndpoint* http_of(const std::optional<Endpoint>& endpoint) {
+  return endpoint ? http_of(*endpoint) : nullptr;
+}
+inline HttpEndpoint* http_of(std::optional<Endpoint>& endpoint) {
+  return endpoint ? std::get_if<HttpEndpoint>(&*endpoint) : nullptr;
+}
+
 }  // namespace smoke::mcp

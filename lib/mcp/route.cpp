@@ -19,7 +19,7 @@ void Context::report(const wire::Audit& audit) const {
 }
 
 Route route_to(const Endpoint& endpoint, const Context& context) {
-  const auto* http = std::get_if<HttpEndpoint>(&endpoint);
+  const auto* http = http_of(endpoint);
   const auto open = [&endpoint, http, context](TransportKind kind, const TimeLimit& limit) {
     auto opened = http == nullptr              ? open_stdio(std::get<Command>(endpoint), context)
                   : kind == TransportKind::sse ? open_legacy_sse(*http, context, limit)

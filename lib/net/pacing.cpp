@@ -37,7 +37,7 @@ void Pace::refused(int status, Millis retry_after, Time now) {
 }
 
 void Pace::recovered(int status, Round refused_in, Time now) {
-  if (!is_shared() || ++recoveries_ < recoveries_that_show_a_limit || refused_in != round_) return;
+  if (!can_be_crowded() || ++recoveries_ < recoveries_that_show_a_limit || refused_in != round_) return;
   const auto samples = static_cast<double>(std::max<size_t>(accepted_, 1));
   gap_ = std::min<Gap>(is_limited() ? gap_ * slowdown : Gap(now - first_request_) / samples, longest_gap);
   easing_ = 1 - std::min(0.1, 2 / (samples * samples));  // a rate that stands on few requests is soon revised
@@ -106,16 +106,16 @@ void Caller::answered(const Response& response) {
 
 bool Caller::is_crowding(int status) const {
   const Pace known = pace();
-  return known.limits_with(status) || (status == 429 && known.is_shared());
+  return known.limits_with(status) || (status == 429 && known.can_be_crowded());
 }
 
 bool Caller::may_be_crowding(int status) const {
-  return is_crowding(status) || (status == 503 && pace().is_shared() && pace().has_refused_others());
+  return is_crowding(status) || (status == 503 && pace().can_be_crowded() && pace().has_refused_others());
 }
 
 bool Caller::has_spent_allowance(int status) const {
   const Pace known = pace();
-  return status == 429 && known.is_shared() && known.has_accepted() && known.has_refused_others();
+  return status == 429 && known.can_be_crowded() && known.has_accepted() && known.has_refused_others();
 }
 
 bool Caller::may_have_run(Stake stake) const {
@@ -130,7 +130,8 @@ std::optional<Millis> Caller::wait_to_retry(Stake stake, Millis timeout) {
   const bool is_patient = pace().limits_with(status) || has_spent_allowance(status);
   const bool has_tries =
       is_patient ? retries_of_request_ < most_tries_limited : retries_of_probe_ < most_retries_unlimited;
-  if (status == 0 || may_have_run(stake) || !has_tries || !(retry_after_ || pace().is_shared())) return std::nullopt;
+  if (status == 0 || may_have_run(stake) || !has_tries || !(retry_after_ || pace().can_be_crowded()))
+    return std::nullopt;
 
   const Millis wait = retry_after_.value_or(first_pause * (1U << static_cast<unsigned>(retries_of_request_)));
   waited_ += wait;

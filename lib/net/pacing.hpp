@@ -34,7 +34,8 @@ class Pace {
   /// A request that was refused with `status` got through when it was sent again.
   void recovered(int status, Round refused_in, Time now);
 
-  bool is_shared() const { return expected_ > 1 || callers_ > 1 || is_loaded_; }
+  /// Whether the run asks more of it than one short probe does.
+  bool can_be_crowded() const { return expected_ > 1 || callers_ > 1 || is_loaded_; }
   bool has_refused_others() const { return refusals_ > 1; }
   bool has_accepted() const { return accepted_ > 0; }
   bool is_limited() const { return round_ > 0; }

@@ -30,7 +30,7 @@ void survey_server(Session& session) {
                              .required = session.target.terms.required,
                              .pages = session.tool_pages,
                              .tokens = result.tokens ? result.tokens->total : 0};
-  if (const auto* http = std::get_if<mcp::HttpEndpoint>(&session.target.endpoint)) {
+  if (const auto* http = http_of(session.target.endpoint)) {
     facts.host = http->url.host;
     facts.transport_declared = http->transport.has_value();
     for (const std::string& agent : result.survey.agents_to_try()) {

@@ -33,7 +33,7 @@ bool is_repeatable(const safe_tools::Tool& tool, const safe_tools::Call& call) {
 }  // namespace
 
 void open_second_session(Session& session) {
-  const auto* http = std::get_if<mcp::HttpEndpoint>(&session.target.endpoint);
+  const auto* http = http_of(session.target.endpoint);
   // Over stdio each client has a process of its own, and what fails in one session says nothing about two.
   if (http == nullptr || session.tools.empty() || session.connection_failed()) return;
   mcp::HttpEndpoint same = *http;
@@ -44,7 +44,7 @@ void open_second_session(Session& session) {
 }
 
 void call_without_credentials(Session& session) {
-  const auto* http = std::get_if<mcp::HttpEndpoint>(&session.target.endpoint);
+  const auto* http = http_of(session.target.endpoint);
   const bool given = session.target.has_credentials || session.client.authorized();
   if (http == nullptr || !given || session.connection_failed()) return;
   const auto skip = [&](const char* why) {

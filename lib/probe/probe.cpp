@@ -217,7 +217,7 @@ Observations probe(Run& run, const Target& target, const ProbeOptions& options, 
   seen.probe = std::move(session.result);
   const int last_status = session.last_fault ? session.last_fault->evidence.status : 0;
   seen.classification = classify(seen, session, last_status);
-  if (const auto* http = std::get_if<mcp::HttpEndpoint>(&target.endpoint)) {
+  if (const auto* http = http_of(target.endpoint)) {
     seen.probe->endpoint = http->url.text;
     if (kept != nullptr && seen.has_error()) kept->close();
     if (last_status == 404 || last_status >= 500) check_health(http->url, session);

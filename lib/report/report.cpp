@@ -61,12 +61,11 @@ Report::Report(RunResult run, const Secrets& secrets, std::vector<History> histo
 }
 
 Result<RunResult> read_report(const Path& file) {
-  return parse_report(TRY(read_text(file, /*most_mebibytes=*/1024)), file);
+  return report_in(parse_json(TRY(read_text(file, /*most_mebibytes=*/1024)), /*most_values=*/SIZE_MAX), file);
 }
 
-Result<RunResult> parse_report(std::string_view text, const Path& file) {
+Result<RunResult> report_in(const Parsed<Json>& document, const Path& file) {
   if (file.extension() == ".log") return unusable(file, "is the log, which is for people");
-  const auto document = parse_json(text, /*most_values=*/SIZE_MAX);
   if (!document) return unusable(file, "is damaged, or is not JSON: " + document.error().reason);
   const int64_t version = integer(at(*document, "schemaVersion")).value_or(0);
   if (version > schema_version) {

@@ -27,6 +27,6 @@ class Report {
 
 /// Fails if the file is damaged, is no report, or is of a newer version.
 Result<RunResult> read_report(const Path& file);
-Result<RunResult> parse_report(std::string_view text, const Path& file);
+Result<RunResult> report_in(const Parsed<Json>& document, const Path& file);
 
 }  // namespace smoke::report

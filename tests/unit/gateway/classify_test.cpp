@@ -22,9 +22,9 @@ Inventory any_inventory() {
         fmt::format("{}-{:%Y%m%d%H%M%S}-00000{}-{}",
                     *rc::gen::element<std::string>("smoke-keep", "smoke-keep", "smoke-tmp", "theirs"),
                     fmt::gmtime(made), left, api_name);
-    const int state = *rc::gen::inRange(0, 5);
-    inventory.connections.push_back(
-        {.name = name, .api_name = api_name, .connected = state == 0, .never_consented = state > 1});
+    using enum Consent;
+    const Consent consent = *rc::gen::element(holds, lapsed, unknown, never_given, never_given, never_given);
+    inventory.connections.push_back({.name = name, .api_name = api_name, .consent = consent});
     if (*rc::gen::inRange(0, 5) == 0)
       inventory.configs.push_back({.name = name, .api_name = api_name, .connection = name});
   }
@@ -54,7 +54,8 @@ TEST_CASE("a connector stands where its connection and config do") {
       {lasting, false, false, waiting},
       {temporary, true, true, absent},
   }));
-  Inventory inventory{.connections = {{.name = name, .api_name = "mail", .connected = connected}}};
+  Inventory inventory{
+      .connections = {{.name = name, .api_name = "mail", .consent = connected ? Consent::holds : Consent::unknown}}};
   if (has_config) inventory.configs = {{.name = name, .api_name = "Mail", .connection = name}};
   CAPTURE(name, connected, has_config);
   CHECK(classify("mail", inventory, {.in_copilot_config = [](const Config&) { return false; }}).standing == standing);
@@ -77,7 +78,7 @@ TEST_CASE("removing the spent duplicates changes nothing that a run would do") {
     const Inventory before = any_inventory();
     Inventory after = before;
     for (const Connection& spent : spent_duplicates(before)) {
-      RC_ASSERT(spent.never_consented && spent.name.starts_with("smoke-keep"));
+      RC_ASSERT(spent.consent == Consent::never_given && spent.name.starts_with("smoke-keep"));
       removed += std::erase_if(after.connections, [&](const Connection& each) { return each.name == spent.name; });
     }
     for (const auto& api_name : connectors)
