@@ -23,6 +23,19 @@ std::optional<Challenge> challenge_in(const Evidence& refusal, Findings& finding
   return renamed;
 }
 
+/// What the user asks for, and a grant that was stored earlier does not test.
+Texts differences(const Grant& grant, const Settings& settings) {
+  Texts found;
+  if (!one_of(settings.client_id, {"", grant.client.id}))
+    found.push_back(fmt::format("as the client {}, so {} is not tested", grant.client.id, settings.client_id));
+  if (!grant.issuer.empty() && !one_of(net::without_slash(settings.issuer), {"", net::without_slash(grant.issuer)}))
+    found.push_back(fmt::format("at the issuer {}, so {} is not tested", grant.issuer, settings.issuer));
+  for (const std::string& scope : settings.scopes) {
+    if (!has(grant.scopes, scope)) found.push_back("without the scope " + scope);
+  }
+  return found;
+}
+
 }  // namespace
 
 OAuth::OAuth(net::Url server, Settings settings, std::vector<std::string> login_command, Context& context)
@@ -53,10 +66,9 @@ Finding OAuth::with_login_hint(const Finding& finding, const Challenge& challeng
 }
 
 Result<Fields> OAuth::credentials() {
-  if (grant_ && !one_of(settings_.client_id, {"", grant_->client.id}) && !std::exchange(warned_of_client_, true)) {
-    context_.run.console.warn(
-        "{} is signed in to as the client {}, so {} is not tested. Run login again to change that.", server_.text,
-        grant_->client.id, settings_.client_id);
+  if (grant_ && !std::exchange(compared_with_settings_, true)) {
+    for (const std::string& difference : differences(*grant_, settings_))
+      context_.run.console.warn("{} is signed in to {}. Run login again to change that.", server_.text, difference);
   }
   if (grant_ && grant_->is_due() && !grant_->refresh_token.empty() && renewals_ < max_renewals) {
     const auto renewed = renew();

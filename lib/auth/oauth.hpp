@@ -45,7 +45,7 @@ class OAuth : public mcp::Authorizer {
   std::optional<Grant> former_;
   bool given_up_ = false;
   bool refreshed_ = false;
-  bool warned_of_client_ = false;
+  bool compared_with_settings_ = false;
   int renewals_ = 0;
   int sign_ins_ = 0;
 };

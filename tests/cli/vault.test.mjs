@@ -78,6 +78,17 @@ test('a run names the client that it used in place of the given one, and blames 
   assertVerdict(run.server, 'failed', ['oauth-token-failed'], /refused the client/);
 });
 
+test('a run warns of an issuer or a scope that the stored sign-in does not test', async (t) => {
+  const [provider, sandbox] = [await serveProtected(t), new Sandbox(t)];
+  assertExit(await sandbox.run(['login', provider.url, '--scope', 'read'], { env: { BROWSER } }), 0);
+  const { issuer } = JSON.parse(sandbox.read(VAULT)).grants[0];
+  const same = await sandbox.run([provider.url, '--scope', 'read', '--issuer', `${issuer}/`]);
+  assert.equal(same.stderr, '');
+  const other = await sandbox.run([provider.url, '--scope', 'read write', '--issuer', `${issuer}/tenant`]);
+  assertExit(other, 0);
+  assert.match(other.stderr, /so \S+\/tenant is not tested.*\n.*without the scope write\. /);
+});
+
 test('logout ends the sign-in of an entry that has since been given a key', async (t) => {
   const { provider, sandbox } = await signedIn(t);
   sandbox.write('mcp.json', { mcpServers: { shop: { url: provider.url, headers: { 'X-API-Key': 'k-12345' } } } });
