@@ -140,6 +140,14 @@ test("the log's commands repeat the failure against a server that needs a key an
   assert.equal(mock.exchanges[0].headers['user-agent'].split('/')[0], 'curl');
 });
 
+test('the command that repeats a server finds one with a comma in its name', async (t) => {
+  const [sandbox, { url }] = [new Sandbox(t), await serve(t)];
+  sandbox.write('mcp.json', { mcpServers: { 'Docs, staging': { url }, Docs: { url }, staging: { url } } });
+  const { rerun } = (await sandbox.run(['mcp.json'])).report.servers[0];
+  const again = await sandbox.run(rerun.slice(1));
+  assert.deepEqual(again.report.servers.map((server) => server.apiName), ['Docs, staging']);
+});
+
 test('a baseline accepts additions and fails on a removal, though the key in the URL has changed', async (t) => {
   const sandbox = new Sandbox(t);
   const mock = await serve(t, { tools: [readOnlyTool('list_items'), tool('delete_items')] });
