@@ -7,7 +7,7 @@ namespace smoke::cmd {
 namespace {
 
 Result<drift::Entries> read_entries(const Path& file) {
-  const auto document = parse_json(TRY(read_text(file, /*most_mebibytes=*/1024)), /*most_values=*/SIZE_MAX);
+  const auto document = TRY(report::read_document(file));
   if (document && drift::is_baseline(*document)) return drift::entries_in(*document, file);
   auto report = report::report_in(document, file);
   if (report) return drift::entries_in(std::move(report->servers));

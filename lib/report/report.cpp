@@ -60,8 +60,10 @@ Report::Report(RunResult run, const Secrets& secrets, std::vector<History> histo
   });
 }
 
-Result<RunResult> read_report(const Path& file) {
-  return report_in(parse_json(TRY(read_text(file, /*most_mebibytes=*/1024)), /*most_values=*/SIZE_MAX), file);
+Result<RunResult> read_report(const Path& file) { return report_in(TRY(read_document(file)), file); }
+
+Result<Parsed<Json>> read_document(const Path& file) {
+  return parse_json(TRY(read_text(file, /*most_mebibytes=*/1024)), /*most_values=*/SIZE_MAX);
 }
 
 Result<RunResult> report_in(const Parsed<Json>& document, const Path& file) {

@@ -27,6 +27,8 @@ class Report {
 
 /// Fails if the file is damaged, is no report, or is of a newer version.
 Result<RunResult> read_report(const Path& file);
+/// Its two halves, for a file that may turn out to be something else.
+Result<Parsed<Json>> read_document(const Path& file);
 Result<RunResult> report_in(const Parsed<Json>& document, const Path& file);
 
 }  // namespace smoke::report
