@@ -102,7 +102,7 @@ Result<Exit> call(Run& run, const Options& options) {
   const auto servers = TRY(sources.fleet.select(options.only, options.shard));
   if (servers.size() > 1) {
     return cannot_run("call needs one server, and {} are selected.\nChoose one with --only, such as --only {}.",
-                      servers.size(), shell_quote(servers.front().name));
+                      servers.size(), shell_quote(selector_for(servers.front().name)));
   }
 
   const std::string tool = text_at(params, "name");

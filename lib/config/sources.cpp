@@ -47,8 +47,7 @@ class DirectSource : public Source {
   Texts command_for(const ServerSpec& server, Texts command, Texts flags) const {
     if (credentials_ == Credentials::also_common) append(flags, common_->repeated.credentials);
     append(command, operands_);
-    // A comma would part two names, and --only finds one without its punctuation.
-    if (server.named_by_config) append(command, Texts{"--only", replace_all(server.name, ",", " ")});
+    if (server.named_by_config) append(command, Texts{"--only", selector_for(server.name)});
     command.insert(std::ranges::find(command, "--"), flags.begin(), flags.end());
     return command;
   }

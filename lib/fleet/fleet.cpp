@@ -61,6 +61,9 @@ Result<std::vector<ServerSpec>> select_by_name(std::vector<ServerSpec> servers, 
 
 std::string id_for(std::string_view stable_name) { return hex(sha256(stable_name).substr(0, 7)); }
 
+/// A comma would part two names, and `fit_of` finds one without its punctuation.
+std::string selector_for(std::string_view name) { return replace_all(name, ",", " "); }
+
 void guarded(Findings& findings, const std::function<void()>& work) {
   try {
     work();

@@ -14,6 +14,8 @@ using Auth = std::variant<NoAuth, GivenCredentials, SourceCredentials, auth::Set
 
 /// The same for one name in every run, whatever is masked in it.
 std::string id_for(std::string_view stable_name);
+/// What --only takes for that name.
+std::string selector_for(std::string_view name);
 
 /// Makes a finding of an exception, which must cost neither the cleanup, nor the other servers, nor the report.
 void guarded(Findings& findings, const std::function<void()>& work);

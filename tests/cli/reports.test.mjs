@@ -146,6 +146,7 @@ test('the command that repeats a server finds one with a comma in its name', asy
   const { rerun } = (await sandbox.run(['mcp.json'])).report.servers[0];
   const again = await sandbox.run(rerun.slice(1));
   assert.deepEqual(again.report.servers.map((server) => server.apiName), ['Docs, staging']);
+  assert.match((await sandbox.run(['call', 'mcp.json', 'ping'])).stderr, /such as --only 'Docs {2}staging'/);
 });
 
 test('a baseline accepts additions and fails on a removal, though the key in the URL has changed', async (t) => {
