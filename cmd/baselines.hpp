@@ -5,10 +5,13 @@
 
 namespace smoke::cmd {
 
-/// Nothing without --baseline. Finds out before any probe whether an update can be written.
-Result<std::optional<Baseline>> open_baseline(const Options& options);
+/// Nothing without --baseline.
+Result<std::optional<BaselineFile>> read_baseline(const Options& options);
 
-/// Writes what an update has seen, and says so.
-Result<void> save_baseline(Run& run, const Baseline& baseline, const Path& file);
+/// Finds out before any probe whether an update can be written.
+Result<void> check_baseline_writable(const Path& file);
+
+/// Writes the tools of each server that listed them and did not fail, and says what that accepts.
+Result<void> update_baseline(Run& run, const Plan& plan, std::span<const ServerResult> results, const Path& file);
 
 }  // namespace smoke::cmd

@@ -3,7 +3,8 @@
 #include "base/credentials.hpp"
 #include "base/shell.hpp"
 #include "cmd/commands.hpp"
-#include "cmd/sources.hpp"
+#include "cmd/planning.hpp"
+#include "identity/matching.hpp"
 #include "mcp/mirror.hpp"
 #include "probe/output_check.hpp"
 
@@ -68,7 +69,7 @@ Result<Json> send(mcp::Client& client, const mcp::Context& context, const std::s
 /// Prints the reply. False if it is an error.
 bool send_and_print(const mcp::Context& context, const Target& target, const Options& options, const Json& params) {
   Console& console = context.run.console;
-  mcp::ClientOptions settings = target.terms.applied_to(options.plan.probe.client, target.endpoint);
+  mcp::ClientOptions settings = target.settings.applied_to(options.run.probe.client, target.endpoint);
   settings.answers.advertised = true;
   settings.on_notification = std::bind_front(show_notification, std::ref(console));
   mcp::Client client(mcp::route_to(target.endpoint, context), settings, context);
@@ -89,8 +90,10 @@ bool send_and_print(const mcp::Context& context, const Target& target, const Opt
 }  // namespace
 
 Result<Exit> call(Run& run, const Options& options) {
-  if (options.operands.empty() || options.operands.size() > 2 || contains(options.operands.back(), "://") ||
-      contains(options.operands.back(), ".")) {
+  const auto is_target = [](const std::string& word) {
+    return contains(word, "://") || (contains(word, ".") && (file_exists(word) || !contains(word, "/")));
+  };
+  if (options.operands.empty() || options.operands.size() > 2 || is_target(options.operands.back())) {
     return cannot_run(
         "call takes a target and a method.\nFor example: mcp-smoke call https://example.com/mcp tools/list\n{}",
         tool_example);
@@ -98,24 +101,28 @@ Result<Exit> call(Run& run, const Options& options) {
   const Json params = TRY(parse_params(options.params, run.secrets));
   Options targets = options;
   targets.operands.pop_back();
-  const Sources sources = TRY(open_sources(run, targets));
-  const auto servers = TRY(sources.fleet.select(options.only, options.shard));
+  const PlannedRun planned = TRY(make_plan(run, targets));
+  const auto& servers = planned.plan.servers;
+  if (servers.empty()) return cannot_run("call needs one server, and this shard has none.");
   if (servers.size() > 1) {
     return cannot_run("call needs one server, and {} are selected.\nChoose one with --only, such as --only {}.",
-                      servers.size(), shell_quote(selector_for(servers.front().name)));
+                      servers.size(), shell_quote(selector_for(servers.front().server.identity.name)));
   }
-
+  const PlannedServer& server = servers.front();
   const std::string tool = text_at(params, "name");
-  if (const auto setting = servers.front().terms.turned_off(tool); setting && options.operands.back() == "tools/call")
-    return cannot_run("{} was not called: it is turned off by {}.\nTurn it on there first.", tool, *setting);
+  if (const auto reason = server.calls.why_forbidden(tool); reason && options.operands.back() == "tools/call")
+    return cannot_run("{} was not called: {}.\nTurn it on there first.", tool, *reason);
 
-  const Lease lease = servers.front().source->prepare(servers.front());
-  mcp::Workspace workspace(run);
-  const bool succeeded = lease.target && send_and_print(workspace.context, *lease.target, options, params);
+  TRY(planned.begin());
+  const Lease lease = server.server.source->prepare(server);
+  mcp::Workspace workspace(run, server.server.identity.name);
+  workspace.privacy.preview = mcp::Preview::text;  // the result is what the user asked to see
+  const bool succeeded =
+      lease.endpoint && send_and_print(workspace.context, server.target_at(*lease.endpoint), options, params);
   Findings findings = lease.findings;
   append(findings, workspace.notes.take());
   append(findings, lease.release(Use::worked).findings);
-  if (run.console.verbosity != Verbosity::verbose && succeeded) {
+  if (run.console.verbosity() != Verbosity::verbose && succeeded) {
     std::erase_if(findings, [](const Finding& finding) {
       return finding.effect == Effect::note && !finding.is(code::question_refused);
     });

@@ -17,7 +17,14 @@ Result<Exit> cleanup(Run& run, const Options& options);
 Result<Exit> configs(Run& run, const Options& options);
 Result<Exit> generate(Run& run, const Options& options);
 
-/// The main job: selects, probes, writes the reports, and prints the results on `out`.
+/// With the time, version and system filled in.
+RunResult begin_result();
+/// Writes the outputs, and prints the results on `out`.
+Result<void> publish(Run& run, const report::Report& report, const Options& options, const Stream& out);
+/// dry_run.cpp: prints what a run with these options would do.
+Result<void> print_plan(Run& run, const Options& options, const Stream& out);
+
+/// The main job: plans, probes, writes the reports, and prints the results on `out`.
 Result<report::Report> run_and_publish(Run& run, const Options& options, const Stream& out);
 
 /// Prints findings on standard error, and returns the exit code that the worst of them calls for.

@@ -41,8 +41,8 @@ Json listing_json(const ListedFile& file) {
   Json servers = Json::array();
   for (const ServerSpec& server : config.servers) {
     const auto address = address_of(server);
-    servers.push_back({{"name", server.name},
-                       {"displayName", server.display_name},
+    servers.push_back({{"name", server.identity.name},
+                       {"displayName", server.identity.display_name},
                        {"transport", address ? Json(address->transport) : Json()},
                        {"endpoint", address ? Json(address->endpoint) : Json()},
                        {"findings", findings_json(server.findings)}});
@@ -64,10 +64,10 @@ void show_file(Console& console, const ListedFile& file) {
   if (!file.config) return show("  ", file.config.error());
 
   size_t width = 0;
-  for (const ServerSpec& server : file.config->servers) width = std::max(width, server.display_name.size());
+  for (const ServerSpec& server : file.config->servers) width = std::max(width, server.identity.display_name.size());
   for (const ServerSpec& server : file.config->servers) {
     const auto address = address_of(server).value_or(Address{"-"});
-    console.say("  {}", trim(fmt::format("{:<{}}  {:<5}  {}", server.display_name, std::min<size_t>(width, 24),
+    console.say("  {}", trim(fmt::format("{:<{}}  {:<5}  {}", server.identity.display_name, std::min<size_t>(width, 24),
                                          address.transport, excerpt(address.endpoint))));
     for (const Finding& finding : server.findings) show("      ", finding);
   }

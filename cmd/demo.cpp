@@ -68,7 +68,8 @@ std::vector<std::string> surprises(const report::Report& first, const report::Re
     const demo::Connector& connector = role.connector;
     const bool keyless = connector.sign_in == SignIn::none;
     const auto went = [&](const report::Report& report, Status status) {
-      const auto server = std::ranges::find(report->servers, connector.api_name, &ServerResult::api_name);
+      const auto server = std::ranges::find(report->servers, connector.api_name,
+                                            [](const ServerResult& result) { return result.identity.name; });
       return server != report->servers.end() && server->status == status && server->cleanup == keyless;
     };
     if (!went(first, role.at_first) || !went(second, role.after_consent)) {

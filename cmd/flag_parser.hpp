@@ -1,4 +1,4 @@
-// Parses flags and writes their help. This is the only user of CLI11.
+// The table of flags, and its use by CLI11, which parses and checks them and writes their help.
 #pragma once
 
 #include "cmd/options.hpp"
@@ -8,6 +8,7 @@ namespace smoke::cmd {
 using Text = const std::string&;
 using Verbs = std::set<Verb>;
 
+/// One flag: for the parser, the help, the man page and the completions.
 struct Flag {
   std::string names;        ///< "-H,--header"
   std::string placeholder;  ///< empty for a switch
@@ -21,8 +22,10 @@ struct Flag {
   std::string name() const { return names.substr(names.find("--")); }
 };
 
+/// What a group of flags is about.
 enum class Topic { selection, gateway, probe, safety, answers, values, network, oauth, verdict, output };
 
+/// The flags under one heading of the help.
 struct FlagGroup {
   Topic topic;
   Verbs verbs;
@@ -37,20 +40,23 @@ struct FlagGroup {
   bool gives(Verb verb, const Flag& flag) const { return (flag.verbs.empty() ? verbs : flag.verbs).contains(verb); }
 };
 
+/// A command line, split into its parts.
 struct CommandLine {
-  struct Given {
+  /// One use of a flag.
+  struct GivenFlag {
     const FlagGroup& group;
     const Flag& flag;
     std::optional<std::string> value;
   };
-  std::vector<Given> flags;  ///< in the order of their definitions
+  Verb verb = Verb::test;
+  std::vector<GivenFlag> flags;  ///< in the order of their definitions
   Texts operands;
+  std::string answer;            ///< the text for -h, --help or --version, if one was given
+  std::optional<Finding> error;  ///< if so, `flags` has those that could still be read
 };
 
-Result<CommandLine> parse_command_line(std::span<const FlagGroup> groups, Texts arguments);
+CommandLine parse_command_line(std::span<const FlagGroup> groups, Texts arguments);
 /// flags.cpp: every flag, with handlers that fill in the options.
 std::vector<FlagGroup> define_flags(Run& run, Options& options);
-
-std::string describe_flags(std::span<const FlagGroup> groups, Verb verb);
 
 }  // namespace smoke::cmd

@@ -99,37 +99,37 @@ Result<void> take_clients(Options& o, Text list) {
   if (given.empty() || !std::ranges::all_of(given, is_known))
     return cannot_run("all, or some of {}", fmt::join(clients::names, ", "));
   for (const std::string_view name : clients::names) {
-    if (has(given, name) || has(given, "all")) o.plan.probe.clients.insert(*named_in<ClientKind>(clients::names, name));
+    if (has(given, name) || has(given, "all")) o.run.probe.clients.insert(*named_in<ClientKind>(clients::names, name));
   }
   return {};
 }
 
 Result<void> take_timeout(Options& o, Text given) {
-  o.sign_in_limit = o.plan.probe.client.timeout = TRY(seconds(given));
+  o.sign_in_limit = o.run.probe.client.timeout = TRY(seconds(given));
   o.given_limits.request = true;
   return {};
 }
 
 Result<void> take_startup_timeout(Options& o, Text given) {
-  o.plan.probe.client.startup_timeout = TRY(seconds(given));
+  o.run.probe.client.startup_timeout = TRY(seconds(given));
   o.given_limits.start = true;
   return {};
 }
 
 Result<void> take_report_folder(Options& o, Text folder) {
-  if (!trim(folder).empty()) o.outputs.folder = folder;
+  if (!trim(folder).empty()) o.outputs.folder = folder == "none" ? std::nullopt : std::optional<Path>(folder);
   return {};
 }
 
 Result<void> take_protocol(Options& o, Text which) {
-  o.plan.probe.both_eras = which == "all";
-  o.plan.probe.client.revision = mcp::revision_named(which);
-  if (o.plan.probe.client.revision || one_of(which, {"auto", "all"})) return {};
+  o.run.probe.both_eras = which == "all";
+  o.run.probe.client.revision = mcp::revision_named(which);
+  if (o.run.probe.client.revision || one_of(which, {"auto", "all"})) return {};
   return cannot_run("one of auto, all, {}", fmt::join(mcp::revision_names, ", "));
 }
 
 Result<void> take_elicit(Options& o, Text how) {
-  mcp::Answers& answers = o.plan.probe.client.answers;
+  mcp::Answers& answers = o.run.probe.client.answers;
   answers.advertised = true;
   if (how == "decline") return {};
   answers.form_values = how == "defaults" ? Json::object() : TRY(read_json(how)).value;
@@ -138,8 +138,8 @@ Result<void> take_elicit(Options& o, Text how) {
 }
 
 Result<void> take_sampling_reply(Options& o, Text reply) {
-  o.plan.probe.client.answers.advertised = true;
-  o.plan.probe.client.answers.sampling_reply = reply;
+  o.run.probe.client.answers.advertised = true;
+  o.run.probe.client.answers.sampling_reply = reply;
   return {};
 }
 
@@ -177,7 +177,7 @@ std::vector<FlagGroup> define_flags(Run& run, Options& o) {
   const Verbs all{test, demo, login, logout, call, pick, replay, report, cleanup, configs, generate};
   const Verbs connecting{test, login, call};
   const Verbs with_targets{test, login, logout, call};
-  ProbeOptions& probe = o.plan.probe;
+  ProbeOptions& probe = o.run.probe;
   const auto with = [&](auto take) { return std::bind_front(take, std::ref(o)); };
   const auto with_run = [&](auto take) { return std::bind_front(take, std::ref(run), std::ref(o)); };
   const auto transports =
@@ -187,9 +187,10 @@ std::vector<FlagGroup> define_flags(Run& run, Options& o) {
   // clang-format off
   return {
     {Topic::selection, {test}, {
-      {"--only", "a,b", "only the servers with these names", with(take_names), {test, login, logout, call, pick}},
-      {"--limit", "N", "probe at most N servers", store(o.plan.limit, count)},
-      {"--shard", "K/N", "the Kth of N parts, stable by name", store(o.shard, shard), with_targets}}},
+      {"--only", "a,b", "only the servers with these names", with(take_names), {test, login, logout, call, pick, report}},
+      {"--limit", "N", "probe at most N servers", store(o.run.limit, count)},
+      {"--shard", "K/N", "the Kth of N parts, stable by name", store(o.shard, shard), with_targets},
+      {"--dry-run", "", "print the plan, and run nothing", assign(o.dry_run, true)}}},
     {Topic::gateway, {test, login, call, cleanup}, {
       {"--open-consent", "", "open consent and sign-in links in a browser", assign(o.gateway.open_consent, true), {test, call}},
       {"--no-cleanup", "", "keep keyless installs, for Copilot CLI to use", assign(o.gateway.keep_installs, true), connecting},
@@ -200,15 +201,15 @@ std::vector<FlagGroup> define_flags(Run& run, Options& o) {
       {"--startup-timeout", "S", "for a stdio server's first reply (60)", with(take_startup_timeout)},
       {"--wait", "S", "keep trying until the server listens", store(probe.client.wait, std::bind_front(seconds_from, 0ms))},
       {"--deadline", "S", "for the whole run", store(o.deadline, seconds), {test}},
-      {"--jobs", "N", "servers at a time (256)", store(o.plan.jobs, count), {test}},
+      {"--jobs", "N", "servers at a time (256)", store(o.run.jobs, count), {test}},
       {"--transport", "KIND", "auto, http or sse (auto)", store(o.transport, transports), {}, {"auto", "http", "sse"}},
       {"--protocol", "WHICH", "auto, all (both eras) or a revision (auto)", with(take_protocol), {}, words_of({"auto", "all"}, mcp::revision_names)},
       {"--deep", "", "also resources, prompts, sessions and guards", assign(probe.deep, true), {test}}}},
     {Topic::safety, {test, pick}, {
-      {"--safety", "TIER", "heuristic, annotated or curated (heuristic)", store(probe.weakest_tier, tiers), {}, {"heuristic", "annotated", "curated"}},
+      {"--safety", "TIER", "heuristic, annotated or curated (heuristic)", store(o.calls.weakest, tiers), {}, {"heuristic", "annotated", "curated"}},
       {"--all", "", "call every safe tool, and not just one", assign(probe.every_tool, true), {test}},
-      {"--no-call", "", "list the tools and call none", assign(probe.call, false)},
-      {"--safe-tools", "FILE", "your own pinned calls and expectations", store(o.safe_tools_file)}}},
+      {"--no-call", "", "list the tools and call none", assign(o.calls.enabled, false)},
+      {"--safe-tools", "FILE", "your own pinned calls and expectations", collect(o.safe_tools_files)}}},
     {Topic::answers, {test, call}, {
       {"--elicit", "HOW", "decline, defaults or a FILE of values (decline)", with(take_elicit), {}, {"decline", "defaults"}},
       {"--sampling-reply", "TEXT", "the answer to sampling requests", with(take_sampling_reply)}}},
@@ -242,19 +243,21 @@ std::vector<FlagGroup> define_flags(Run& run, Options& o) {
       {"--client", "a,b|all", "fail if these clients would lose a tool", with(take_clients), {}, words_of({"all"}, clients::names)},
       {"--baseline", "FILE", "fail on breaking changes since it was written", store(o.baseline)},
       {"--update-baseline", "", "accept the changes, and write that file", assign(o.update_baseline, true)},
-      {"--fail-on", "a,b", "any of warning, skipped, needs-consent or a code", collect_codes(o.plan.policy.fail_on, fail_on_words), {test, report}, words_of({}, fail_on_words)},
-      {"--ignore", "CODE,...", "make these findings notes", collect_codes(o.plan.policy.ignored, {})}}},
+      {"--fail-on", "a,b", "any of warning, skipped, needs-consent or a code", collect_codes(o.run.verdict.fail_on, fail_on_words), {test, report}, words_of({}, fail_on_words)},
+      {"--ignore", "CODE,...", "make these findings notes", collect_codes(o.run.verdict.ignored, {})}}},
     {Topic::output, {test, demo, report}, {
-      {"--report-dir", "DIR", "for the .log and .json (reports; none for report)", with(take_report_folder)},
+      {"--report-dir", "DIR", "where to write the .log and .json, or none (reports)", with(take_report_folder)},
       {"--json", "", "print JSON and nothing else", assign(o.outputs.json, true), {test, demo, call, pick, report, configs}},
       {"--junit", "FILE", "also write JUnit XML", store(o.outputs.junit)},
       {"--html", "FILE", "also write one HTML page", store(o.outputs.html)},
       {"--markdown", "FILE", "also append a Markdown summary", store(o.outputs.markdown)},
       {"--metrics", "FILE", "also write Prometheus text, atomically", store(o.outputs.metrics)},
-      {"--no-preview", "", "keep tools' results, but not errors, out of reports", assign(probe.previews, false), {test}},
-      {"-v,--verbose", "", "show notes, and log each request", assign(run.console.verbosity, Verbosity::verbose), all},
-      {"-q,--quiet", "", "show only problems and totals", assign(run.console.verbosity, Verbosity::quiet), all},
-      {"-h,--help", "", "show this", nullptr, all},
+      {"--preview", "", "put the text of results in reports, not their shape", assign(probe.preview, mcp::Preview::text), {test}},
+      {"--no-preview", "", "show only the size of results, even under -v", assign(probe.preview, mcp::Preview::none), {test}},
+      {"--trace", "", "log every message, with secrets masked", assign(o.trace, true), connecting},
+      {"-v,--verbose", "", "show notes, and log each request", assign(o.verbosity, Verbosity::verbose), all},
+      {"-q,--quiet", "", "show only problems and totals", assign(o.verbosity, Verbosity::quiet), all},
+      {"-h,--help", "", "-h for the common flags, --help for all", nullptr, all},
       {"--version", "", "show the version", nullptr, all}}},
   };
   // clang-format on

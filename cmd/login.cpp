@@ -2,7 +2,7 @@
 #include "auth/lifetime.hpp"
 #include "base/codes.hpp"
 #include "cmd/commands.hpp"
-#include "cmd/sources.hpp"
+#include "cmd/planning.hpp"
 #include "platform/browser.hpp"
 
 namespace smoke::cmd {
@@ -11,7 +11,7 @@ namespace {
 /// These two return what to tell the user.
 Result<std::string> consent_at_source(Run& run, const ServerSpec& server, const Lease& lease, const Options& options) {
   const auto show_link = [&] {
-    run.console.say("Sign in to {} at:", server.display_name);
+    run.console.say("Sign in to {} at:", server.identity.display_name);
     run.console.print_link(run.console.out, lease.consent_link);
     if (const auto opened = open_in_browser(run.processes, lease.consent_link); !opened)
       print_findings(run, {opened.error()});
@@ -21,14 +21,14 @@ Result<std::string> consent_at_source(Run& run, const ServerSpec& server, const 
 }
 
 /// Goes as far as the tool list, signing in wherever the server asks for it or for more scopes.
-Result<std::string> sign_in_directly(const mcp::Context& context, const Lease& lease, const Options& options,
-                                     Findings& findings) {
+Result<std::string> sign_in_directly(const mcp::Context& context, const ServerSpec& server, const Lease& lease,
+                                     const Options& options, Findings& findings) {
   auth::OAuth& oauth = *lease.oauth;
-  const bool afresh = !lease.target->named_by_config || !options.only.empty();
+  const bool afresh = server.kind != SourceKind::config_file || !options.only.empty();
   if (afresh) oauth.ignore_stored_grant();
 
-  mcp::Client client(mcp::route_to(lease.target->endpoint, context),
-                     lease.target->terms.applied_to(options.plan.probe.client, lease.target->endpoint), context);
+  mcp::Client client(mcp::route_to(*lease.endpoint, context),
+                     server.settings.applied_to(options.run.probe.client, *lease.endpoint), context);
   auto reached = client.connect();
   if (reached && client.server().offers("tools")) reached = client.request({"tools/list"}).map([](const Json&) {});
   // Once the tokens are stored and accepted, the server's other faults are for a run to report.
@@ -39,34 +39,35 @@ Result<std::string> sign_in_directly(const mcp::Context& context, const Lease& l
   return "is signed in. " + auth::outlook(*oauth.grant());
 }
 
-std::string why_no_sign_in(const ServerSpec& server, const Lease& lease) {
-  if (!lease.target) return "was not signed in to";
-  if (std::holds_alternative<SourceCredentials>(server.auth)) return "needs no consent now";
-  return std::holds_alternative<GivenCredentials>(server.auth) ? "has its own credentials, so it needs no sign-in"
-                                                               : "needs no sign-in";
+std::string why_no_sign_in(const PlannedServer& planned, const Lease& lease) {
+  if (!lease.endpoint) return "was not signed in to";
+  if (planned.server.kind == SourceKind::gateway) return "needs no consent now";
+  return planned.credentials.names.empty() ? "needs no sign-in" : "has its own credentials, so it needs no sign-in";
 }
 
 }  // namespace
 
 Result<Exit> login(Run& run, const Options& options) {
-  const Sources sources = TRY(open_sources(run, options));
-  if (sources.gateway && options.only.empty())
+  if (options.operands.empty() && options.command.empty() && options.only.empty())
     return cannot_run("login needs a URL or a config file, or --only NAME for a server of the gateway.");
+  const PlannedRun all = TRY(make_plan(run, options));
+  TRY(all.begin());
   Exit worst = Exit::passed;
-  for (const ServerSpec& server : TRY(sources.fleet.select(options.only, options.shard))) {
+  for (const PlannedServer& planned : all.plan.servers) {
     if (run.stop.stop_requested()) break;
-    const Lease lease = server.source->prepare(server);
-    mcp::Workspace workspace(run);
+    const ServerSpec& server = planned.server;
+    const Lease lease = server.source->prepare(planned);
+    mcp::Workspace workspace(run, server.identity.name);
     Findings findings = lease.consent_link.empty() ? lease.findings : Findings();
     const auto outcome = !lease.consent_link.empty() ? consent_at_source(run, server, lease, options)
-                         : lease.oauth               ? sign_in_directly(workspace.context, lease, options, findings)
-                                                     : why_no_sign_in(server, lease);
+                         : lease.oauth ? sign_in_directly(workspace.context, server, lease, options, findings)
+                                       : why_no_sign_in(planned, lease);
     append(findings, workspace.notes.take());
     append(findings, lease.release(Use::worked).findings);
     if (!outcome) findings.push_back(outcome.error());
     const Exit exit = print_findings(run, findings);
     if (exit != Exit::passed || !outcome) worst = std::max(worst, exit == Exit::unusable ? exit : Exit::failed);
-    run.console.say("{} {}.", server.display_name, outcome.value_or("could not be signed in to"));
+    run.console.say("{} {}.", server.identity.display_name, outcome.value_or("could not be signed in to"));
   }
   return worst;
 }
@@ -74,23 +75,25 @@ Result<Exit> login(Run& run, const Options& options) {
 Result<Exit> logout(Run& run, const Options& options) {
   if (options.operands.empty())
     return cannot_run("logout needs a URL or a config file.\nA gateway's connections are removed in the Azure portal.");
-  const Sources sources = TRY(open_sources(run, options));
+  const PlannedRun all = TRY(make_plan(run, options));
   Exit worst = Exit::passed;
-  for (const ServerSpec& server : TRY(sources.fleet.select(options.only, options.shard))) {
+  for (const PlannedServer& planned : all.plan.servers) {
     using enum auth::OAuth::Farewell;
-    const Lease lease = server.source->prepare(server);
+    const ServerSpec& server = planned.server;
+    const Lease lease = server.source->prepare(planned);
     // It may have been signed in to before its entry got a key, or turned OAuth off.
-    const auto* http = lease.target ? http_of(lease.target->endpoint) : nullptr;
+    const auto* http = http_of(lease.endpoint);
     const auto farewell = lease.oauth       ? lease.oauth->log_out()
-                          : http != nullptr ? auth::OAuth(http->url, {}, {}, sources.common->oauth_context).log_out()
+                          : http != nullptr ? auth::OAuth(http->url, {}, {}, all.shared->oauth_context).log_out()
                                             : nothing_stored;
-    if (!farewell || !lease.target) {
+    if (!farewell || !lease.endpoint) {
       worst = std::max(worst, print_findings(run, farewell ? lease.findings : Findings{farewell.error()}));
-      if (!lease.target)
-        run.console.say("{} was not logged out of. If you signed in to it, log out of its URL.", server.display_name);
+      if (!lease.endpoint)
+        run.console.say("{} was not logged out of. If you signed in to it, log out of its URL.",
+                        server.identity.display_name);
       continue;
     }
-    run.console.say("{}: {}.", server.display_name,
+    run.console.say("{}: {}.", server.identity.display_name,
                     farewell == revoked     ? "its tokens are revoked and forgotten"
                     : farewell == forgotten ? "its tokens are forgotten"
                                             : "nothing was stored");

@@ -7,12 +7,12 @@
 namespace smoke::cmd {
 namespace {
 
-Result<Exit> dispatch(Run& run, const Texts& arguments) try {
+Result<Exit> dispatch(Run& run, const Texts& arguments, Options& options) try {
   // In the order of Verb.
   constexpr std::array verbs{test, demo, login, logout, call, pick, replay, report, cleanup, configs, generate};
   for (const auto& [name, value] : our_environment()) run.secrets.add(secrets_in_variable(name, value));
-  const auto options = TRY(parse_flags(run, arguments));
-  const Exit exit = options ? TRY(verbs.at(static_cast<size_t>(options->verb))(run, *options)) : Exit::passed;
+  const Then then = TRY(parse_flags(run, arguments, options));
+  const Exit exit = then == Then::run ? TRY(verbs.at(static_cast<size_t>(options.verb))(run, options)) : Exit::passed;
   if (!run.console.out.text.flush()) return cannot_run("Cannot write to standard output.");
   return exit;
 } catch (const std::bad_alloc&) {
@@ -21,7 +21,7 @@ Result<Exit> dispatch(Run& run, const Texts& arguments) try {
   return fail(code::internal_error("{}", error.what()));
 }
 
-void explain(Run& run, const Finding& error, const Texts& arguments) {
+void explain(Run& run, const Finding& error, const Texts& arguments, const report::Outputs& outputs) {
   // On a command line that has gone wrong, any word may be a secret that has lost its place.
   run.secrets.add(secrets_in_arguments(arguments));
   for (std::string_view previous; const std::string& argument : arguments) {
@@ -30,6 +30,12 @@ void explain(Run& run, const Finding& error, const Texts& arguments) {
   }
   run.console.print(run.console.err, "mcp-smoke: " + error.message);
   for (const auto& line : split(error.hint, '\n')) run.console.print(run.console.err, "  " + line);
+
+  if (!run.outputs_are_final) {
+    RunResult refused = begin_result();
+    refused.findings = {code::run_refused("{}", error.message).with_hint(error.hint)};
+    report::publish_refusal({std::move(refused), run.secrets}, outputs);
+  }
 }
 
 }  // namespace
@@ -54,8 +60,9 @@ int main(int argc, char** argv) try {
     run.processes.kill_all();
   });
   const Texts arguments(argv + 1, argv + argc);
-  const auto exit = cmd::dispatch(run, arguments);
-  if (!exit) cmd::explain(run, exit.error(), arguments);
+  cmd::Options options;
+  const auto exit = cmd::dispatch(run, arguments, options);
+  if (!exit) cmd::explain(run, exit.error(), arguments, options.outputs);
   run.processes.kill_all();
   return watch.exit_code() != 0 ? watch.exit_code() : static_cast<int>(exit.value_or(Exit::unusable));
 } catch (const std::system_error& error) {  // not even one thread can be started

@@ -3,13 +3,13 @@
 
 #include "cmd/verbs.hpp"
 #include "config/sources.hpp"
-#include "fleet/fleet.hpp"
 #include "fleet/orchestrator.hpp"
 #include "gateway/options.hpp"
 #include "report/outputs.hpp"
 
 namespace smoke::cmd {
 
+/// The verb, its operands and its flags, as they were given. No file has been read for them, and no variable filled in.
 struct Options {
   Verb verb = Verb::test;
   Texts operands;  ///< targets, and whatever else the verb takes
@@ -17,12 +17,14 @@ struct Options {
 
   Texts only;
   Shard shard;
+  bool dry_run = false;
   gateway::Options gateway;
-  Plan plan;
+  RunOptions run;
+  safe_tools::CallPolicy calls;
+  std::vector<Path> safe_tools_files;
   std::optional<Millis> deadline;
   config::GivenLimits given_limits;
   std::optional<mcp::TransportKind> transport;
-  Path safe_tools_file;
   Texts headers;
   Texts variables;
   std::vector<Path> env_files;
@@ -33,13 +35,22 @@ struct Options {
   std::string params;
 
   report::Outputs outputs;
+  Verbosity verbosity = Verbosity::normal;
+  bool trace = false;
   Path baseline;
   bool update_baseline = false;
 
   config::RepeatedFlags repeated;
+  Texts oauth_words;  ///< the OAuth flags, for a printed command
 };
 
-/// Nothing if --help or --version has been answered.
-Result<std::optional<Options>> parse_flags(Run& run, Texts arguments);
+/// Whether there is work to do once the flags are read, or --help or --version was all.
+enum class Then { run, stop };
+
+/// After an error, `options.outputs` holds only files that are safe to write.
+Result<Then> parse_flags(Run& run, Texts arguments, Options& options);
+
+/// Masks by its place a secret that is too short to be masked wherever it stands, or that no server may come to use.
+std::string without_secrets(const std::string& flag, std::string value);
 
 }  // namespace smoke::cmd

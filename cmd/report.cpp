@@ -19,13 +19,15 @@ Result<report::Joined> join_operands(Run& run, const Options& options) {
                         operand);
   }
   const std::vector<Path> files = TRY(report::report_files(options.operands));
-  TRY(report::check_overwrites(options.outputs, files));
+  const auto is_safe = report::check_overwrites(options.outputs, files);
+  run.outputs_are_final = !is_safe;  // nor may the error be written there
+  TRY(is_safe);
   report::Joiner joiner;
   for (const Path& file : files) {
     if (run.stop.stop_requested()) return fail(interruption());
     TRY(joiner.add(file));
   }
-  return std::move(joiner).finish();
+  return std::move(joiner).finish(options.only);
 }
 
 }  // namespace
@@ -33,12 +35,14 @@ Result<report::Joined> join_operands(Run& run, const Options& options) {
 Result<Exit> report(Run& run, const Options& options) {
   if (options.operands.empty()) return cannot_run("report takes the .json reports of runs, or folders of them.");
   report::Joined joined = TRY(join_operands(run, options));
-  if (joined.run.servers.empty()) return cannot_run("These reports hold no server.\nTheir runs were cut short.");
-  for (ServerResult& server : joined.run.servers) apply_fail_on(server, options.plan.policy);
+  if (joined.run.servers.empty() && joined.run.findings.empty())
+    return cannot_run("These reports hold no server.\nTheir runs were cut short.");
+  for (ServerResult& server : joined.run.servers) apply_fail_on(server, options.run.verdict);
+  if (joined.run.findings.empty()) refuse_if_nothing_tested(joined.run);
 
   TRY(report::prepare(options.outputs));
   const report::Report whole(std::move(joined.run), run.secrets, std::move(joined.histories));
-  TRY(report::publish(whole, options.outputs, run.console.out, run.console.err, run.console.verbosity));
+  TRY(publish(run, whole, options, run.console.out));
   return exit_for(*whole);
 }
 

@@ -1,11 +1,11 @@
 # Builds the libraries of release/libraries.txt into the program, in place of cmake/packages.cmake.
 foreach(name CLI11::CLI11 CURL::libcurl OpenSSL::Crypto OpenSSL::SSL PkgConfig::httplib PkgConfig::pcre2 PkgConfig::yaml
-    Threads::Threads ZLIB::ZLIB fmt::fmt nlohmann_json::nlohmann_json pugixml::pugixml tl::expected
-    tomlplusplus::tomlplusplus)
+    Threads::Threads ZLIB::ZLIB fmt::fmt nlohmann_json::nlohmann_json pugixml::pugixml
+    spdlog::spdlog_header_only tl::expected tomlplusplus::tomlplusplus)
   add_library(${name} INTERFACE IMPORTED)
 endforeach()
 include_directories(SYSTEM ${SMOKE_BUNDLE}/include)
-add_compile_definitions(CURL_STATICLIB PCRE2_STATIC YAML_CPP_STATIC_DEFINE)
+add_compile_definitions(CURL_STATICLIB PCRE2_STATIC SPDLOG_FMT_EXTERNAL YAML_CPP_STATIC_DEFINE)
 file(GLOB archives ${SMOKE_BUNDLE}/lib/*.a)
 link_libraries(${archives})
 add_link_options(-s)

@@ -95,6 +95,7 @@ build_yaml-cpp() {
   local files=("$source"/src/*.cpp)
   archive yaml-cpp c++ -DYAML_CPP_STATIC_DEFINE -includecstdint "${files[@]#"$source"/}"
 }
+build_spdlog() { headers include/spdlog; }
 build_cli11() { headers include/CLI; }
 build_cpp-httplib() { headers httplib.h; }
 build_nlohmann-json() { headers include/nlohmann; }

@@ -12,28 +12,28 @@ namespace {
 
 constexpr size_t most_calls = 3;
 
-bool decides(const Entry* entry) { return entry && (entry->skip || !entry->tool.empty() || !entry->checks.empty()); }
+bool decides(const ServerRules* entry) { return entry != nullptr && (entry->skip || entry->has_calls()); }
 
 /// The entry that has a say in the call, and whose it is.
 struct Ruling {
-  const Entry& entry;
+  const ServerRules& entry;
   Tier source;
 
   bool pins() const { return !entry.tool.empty(); }
   bool pins(const Tool& tool) const { return pins() && tool.name == entry.tool; }
 };
 
-Ruling ruling_of(const Policy& policy) {
-  static const Entry silent;
-  if (decides(policy.user)) return {*policy.user, Tier::user};
+Ruling ruling_of(const CallPolicy& policy) {
+  static const ServerRules silent;
+  if (decides(&policy.user)) return {policy.user, Tier::user};
   return {decides(policy.built_in) && policy.weakest >= Tier::curated ? *policy.built_in : silent, Tier::curated};
 }
 
-Judgement judge_under(const Ruling& ruling, const Tool& tool, const Policy& policy, SideTopics side_topics) {
-  if (policy.user != nullptr && policy.user->forbids(tool.name))
-    return refuse(Obstacle::author, "it is under \"never\" in your --safe-tools file");
+Judgement judge_under(const Ruling& ruling, const Tool& tool, const CallPolicy& policy, SideTopics side_topics,
+                      const Identifiers* identifiers) {
+  if (const auto reason = policy.why_forbidden(tool.name)) return refuse(Obstacle::author, "{}", *reason);
   if (ruling.pins(tool)) return judge_pinned(tool, ruling.entry, ruling.source);
-  Judgement judgement = judge(tool, policy.weakest, side_topics, policy.identifiers);
+  Judgement judgement = judge(tool, policy.weakest, side_topics, identifiers);
   if (judgement && ruling.entry.skip) {
     return refuse(Obstacle::policy, "the server is skipped: {}", *ruling.entry.skip);
   }
@@ -87,25 +87,31 @@ size_t nearest_miss(const std::vector<Judgement>& refusals) {
 
 }  // namespace
 
-Choice choose(std::span<const Tool> tools, const Policy& policy) {
+std::optional<std::string> CallPolicy::why_forbidden(const std::string& tool) const {
+  if (const auto setting = turned_off(tool)) return "it is turned off by " + *setting;
+  if (user.forbids(tool)) return R"(it is under "never" in your --safe-tools file)";
+  return std::nullopt;
+}
+
+Choice choose(std::span<const Tool> tools, const CallPolicy& policy, const Identifiers* identifiers) {
   const Ruling ruling = ruling_of(policy);
   std::vector<Judgement> judgements;
   const SideTopics side_topics = side_topics_of(tools);
-  for (const Tool& tool : tools) judgements.push_back(judge_under(ruling, tool, policy, side_topics));
+  for (const Tool& tool : tools) judgements.push_back(judge_under(ruling, tool, policy, side_topics, identifiers));
   refuse_namesakes(tools, judgements);
 
-  Choice choice{.calls = best_calls(judgements, policy.identifiers != nullptr), .skip = ruling.entry.skip};
-  std::optional<Verdict> pinned;
+  Choice choice{.calls = best_calls(judgements, identifiers != nullptr), .skip = ruling.entry.skip};
+  std::optional<ToolDecision> pinned;
   for (size_t i = 0; i < tools.size(); ++i) {
     const Judgement& judgement = judgements[i];
-    choice.verdicts.push_back(
+    choice.decisions.push_back(
         {tools[i].name, judgement.has_value(), judgement ? judgement->call.reason : judgement.error().reason});
     choice.lacks_arguments |= !judgement && judgement.error().obstacle == Obstacle::arguments;
-    if (ruling.pins(tools[i])) pinned = choice.verdicts.back();
+    if (ruling.pins(tools[i])) pinned = choice.decisions.back();
   }
 
   if (choice.calls.empty() && !tools.empty())
-    choice.nearest = pinned.value_or(choice.verdicts[nearest_miss(judgements)]);
+    choice.nearest = pinned.value_or(choice.decisions[nearest_miss(judgements)]);
   if (ruling.pins() && ruling.source == Tier::user) choice.user_pin_missing = !pinned;
   if (ruling.pins() && ruling.source == Tier::curated && !(pinned && pinned->callable)) {
     choice.built_in_pin_unused = fmt::format("the curated tool {} {}", ruling.entry.tool,

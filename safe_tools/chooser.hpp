@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "safe_tools/curated.hpp"
 #include "safe_tools/identifiers.hpp"
+#include "safe_tools/server_rules.hpp"
 #include "safe_tools/tool.hpp"
 
 namespace smoke::safe_tools {
@@ -17,6 +17,7 @@ enum class Tier { user, curated, annotated, heuristic };
 inline constexpr std::array<std::string_view, 4> tier_names{"user", "curated", "annotated", "heuristic"};
 inline std::string_view name_of(Tier tier) { return name_in(tier_names, tier); }
 
+/// A tools/call that we are ready to send.
 struct Call {
   std::string tool;
   Json arguments = Json::object();
@@ -27,30 +28,41 @@ struct Call {
   Texts taken;                     ///< values in its arguments that are the server's content
 };
 
-struct Verdict {
+/// Whether one tool may be called, and why.
+struct ToolDecision {
   std::string tool;
   bool callable = false;  ///< it would be called if it were the only one
   std::string reason;
 };
 
-struct Policy {
-  const Entry* user = nullptr;
-  const Entry* built_in = nullptr;
+/// Names the setting of a config file by which the user turned a tool off, if there is one.
+using TurnedOff = std::function<std::optional<std::string>(const std::string& tool)>;
+
+/// All that decides which calls one server may get.
+struct CallPolicy {
+  ServerRules user;  ///< its entries of --safe-tools, merged
+  const ServerRules* built_in = nullptr;
   Tier weakest = Tier::heuristic;
-  const Identifiers* identifiers = nullptr;  ///< under --all, where the choice is of every safe call
+  bool enabled = true;  ///< false under --no-call
+  TurnedOff turned_off = [](const std::string&) { return std::nullopt; };
+
+  /// Why the user does not allow that tool to be called. That beats every pin and check.
+  std::optional<std::string> why_forbidden(const std::string& tool) const;
 };
 
+/// What the chooser made of a list of tools.
 struct Choice {
   std::vector<Call> calls;                         ///< best first, three at most but under --all; a pin stands alone
-  std::vector<Verdict> verdicts;                   ///< one for each tool, in order
+  std::vector<ToolDecision> decisions;             ///< one for each tool, in order
   std::optional<std::string> skip;                 ///< a curated entry's reason to call nothing
-  std::optional<Verdict> nearest;                  ///< with no call: the tool that came closest, and why it was refused
+  std::optional<ToolDecision> nearest;             ///< with no call: the tool that came closest, and why it was refused
   bool user_pin_missing = false;                   ///< the user's tool is not listed; there is no call
   std::optional<std::string> built_in_pin_unused;  ///< why the built-in pin was passed over for the heuristic
   bool lacks_arguments = false;                    ///< some tool was refused for nothing else
 };
 
-Choice choose(std::span<const Tool> tools, const Policy& policy);
+/// With `identifiers`, as under --all, the choice is of every safe call.
+Choice choose(std::span<const Tool> tools, const CallPolicy& policy, const Identifiers* identifiers = nullptr);
 
 /// Whether one of the tools takes a query in SQL or the like.
 bool fronts_database(std::span<const Tool> tools);

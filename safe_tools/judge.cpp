@@ -115,7 +115,7 @@ Judgement judge(const Tool& tool, Tier weakest, SideTopics side_topics, const Id
                    cost};
 }
 
-Judgement judge_pinned(const Tool& tool, const Entry& entry, Tier source) {
+Judgement judge_pinned(const Tool& tool, const ServerRules& entry, Tier source) {
   TRY(check_protocol(tool));
   if (source == Tier::curated) {
     // The map vouches for a name. Whether this server means the same by it, only the server can say.

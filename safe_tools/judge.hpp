@@ -45,6 +45,6 @@ Judgement judge(const Tool& tool, Tier weakest, SideTopics side_topics = SideTop
                 const Identifiers* known = nullptr);
 
 /// As the tool that `entry` pins; `source` is the user or the curated map.
-Judgement judge_pinned(const Tool& tool, const Entry& entry, Tier source);
+Judgement judge_pinned(const Tool& tool, const ServerRules& entry, Tier source);
 
 }  // namespace smoke::safe_tools

@@ -138,7 +138,8 @@ class Appraiser {
       // An article may open with an error as its title, and a log with its oldest entry.
       const bool may_quote = reads_failures_ || text.size() > longest_complaint;
       const bool in_doubt = (may_quote && !shows_symptom(start.substr(0, start.find('\n')))) || opens_with_title(start);
-      return {in_doubt ? std::min(rule.reading, Reading::doubtful) : rule.reading, rule.sign, std::string(text)};
+      return {in_doubt ? std::min(rule.reading, Reading::doubtful) : rule.reading, rule.sign, std::string(text),
+              excerpt(start.substr(0, start.find('\n')), 120)};
     }
     return {};
   }
@@ -148,7 +149,9 @@ class Appraiser {
     if (envelope.is_record || (reads_failures_ && !envelope.admits && !envelope.wrapped)) return {};
     const bool is_bare = envelope.other_members <= (envelope.admits ? 2 : 1);
     const bool complains = of_text(envelope.complaint).reading == Reading::failure;
-    const auto found = [&](Reading reading, std::string_view sign) { return Appraisal{reading, sign, dump(object)}; };
+    const auto found = [&](Reading reading, std::string_view sign) {
+      return Appraisal{reading, sign, dump(object), envelope.complaint};
+    };
 
     if (envelope.has_rows && (envelope.admits || (envelope.hints && complains))) {
       return found(Reading::doubtful, "an error beside data");

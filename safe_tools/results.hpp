@@ -15,6 +15,7 @@ struct Appraisal {
   Reading reading = Reading::work;
   std::string_view sign;  ///< what gave it away, in our words, which can be shown where content cannot
   std::string said;       ///< the part of the result that did
+  std::string complaint;  ///< only the words in it that read as an error
 };
 
 /// Of a `tools/call` result that does not set `isError`.

@@ -133,7 +133,7 @@ need_promtool() {
 need_build_packages() {
   need_packages ca-certificates cmake g++ ninja-build 'pkgconf|pkg-config' libcli11-dev libcpp-httplib-dev \
     libcurl4-openssl-dev libexpected-dev libfmt-dev libkainjow-mustache-dev libpcre2-dev libpugixml-dev \
-    libssl-dev libtomlplusplus-dev libyaml-cpp-dev nlohmann-json3-dev libbrotli-dev zlib1g-dev
+    libspdlog-dev libssl-dev libtomlplusplus-dev libyaml-cpp-dev nlohmann-json3-dev libbrotli-dev zlib1g-dev
 }
 
 # configure FOLDER [CMAKE_ARGUMENT...]: settings that are not named stay as they were, so one script never undoes

@@ -18,7 +18,7 @@ endforeach()
 
 # Built by scripts/fuzz alone, since it needs Clang.
 add_executable(fuzzer EXCLUDE_FROM_ALL fuzz/targets.cpp)
-target_link_libraries(fuzzer PRIVATE config)
+target_link_libraries(fuzzer PRIVATE config verdict)
 target_include_directories(fuzzer PRIVATE .)
 target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)
 

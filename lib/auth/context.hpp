@@ -1,11 +1,14 @@
 // What all of a run's OAuth work shares.
 #pragma once
 
+#include "auth/settings.hpp"
 #include "auth/vault.hpp"
+#include "base/codes.hpp"
 #include "net/http.hpp"
 
 namespace smoke::auth {
 
+/// The vault, and how a person can be asked to sign in.
 struct Context {
   Run& run;
   Millis timeout;  ///< of a request
@@ -14,6 +17,20 @@ struct Context {
   Millis sign_in_limit = 5min;
   Vault vault{run};
   std::mutex one_sign_in;  ///< a person signs in to one server at a time
+  std::mutex binding;
+  std::map<std::string, std::string> secret_owners;  ///< the token endpoint to which each secret or key has gone
+
+  /// Fails if the client's secret has gone to another provider, as two servers of one origin could ask.
+  Result<void> bind_secret(const Settings& settings, const std::string& token_endpoint) {
+    const std::string secret = settings.client_secret + settings.private_key;
+    if (secret.empty() || !settings.issuer.empty()) return {};
+    const std::scoped_lock lock(binding);
+    const std::string& owner = secret_owners.emplace(secret, token_endpoint).first->second;
+    if (owner == token_endpoint) return {};
+    return fail(code::entry_invalid("The client's secret has gone to {}, so it was not also sent to {}.", owner,
+                                    excerpt(token_endpoint))
+                    .with_hint("Name the issuer that the client belongs to with --issuer, or in the entry."));
+  }
 };
 
 }  // namespace smoke::auth

@@ -23,17 +23,14 @@ std::optional<Challenge> challenge_in(const Evidence& refusal, Findings& finding
   return renamed;
 }
 
-/// What the user asks for, and a grant that was stored earlier does not test.
-Texts differences(const Grant& grant, const Settings& settings) {
-  Texts found;
-  if (!one_of(settings.client_id, {"", grant.client.id}))
-    found.push_back(fmt::format("as the client {}, so {} is not tested", grant.client.id, settings.client_id));
+/// Why a stored grant would not test what the user asks for. Empty if it would.
+std::string mismatch(const Grant& grant, const Settings& settings) {
+  if (!one_of(settings.client_id, {"", grant.client.id})) return "for the client " + grant.client.id;
   if (!grant.issuer.empty() && !one_of(net::without_slash(settings.issuer), {"", net::without_slash(grant.issuer)}))
-    found.push_back(fmt::format("at the issuer {}, so {} is not tested", grant.issuer, settings.issuer));
-  for (const std::string& scope : settings.scopes) {
-    if (!has(grant.scopes, scope)) found.push_back("without the scope " + scope);
-  }
-  return found;
+    return "from the issuer " + grant.issuer;
+  const auto lacking =
+      std::ranges::find_if(settings.scopes, [&](const std::string& scope) { return !has(grant.scopes, scope); });
+  return lacking == settings.scopes.end() ? "" : "without the scope " + *lacking;
 }
 
 }  // namespace
@@ -45,6 +42,7 @@ OAuth::OAuth(net::Url server, Settings settings, std::vector<std::string> login_
       context_(context) {
   context_.run.secrets.add(settings_.client_secret);
   if (!settings_.client_credentials) grant_ = context_.vault.find(Vault::key_for(server_));
+  if (grant_ && !mismatch(*grant_, settings_).empty()) ignore_stored_grant();
 }
 
 /// `login` makes no tool call, so its command repeats what only the challenge to one may have said.
@@ -66,10 +64,6 @@ Finding OAuth::with_login_hint(const Finding& finding, const Challenge& challeng
 }
 
 Result<Fields> OAuth::credentials() {
-  if (grant_ && !std::exchange(compared_with_settings_, true)) {
-    for (const std::string& difference : differences(*grant_, settings_))
-      context_.run.console.warn("{} is signed in to {}. Run login again to change that.", server_.text, difference);
-  }
   if (grant_ && grant_->is_due() && !grant_->refresh_token.empty() && renewals_ < max_renewals) {
     const auto renewed = renew();
     if (!renewed && !renewed.error().is(code::login_lapsed)) return fail(renewed.error());
@@ -165,10 +159,11 @@ Result<bool> OAuth::obtain(const Challenge& challenge, bool refused_with_challen
                                              provider.tried));
   }
   if (!may_sign_in())
-    return fail(
-        with_login_hint(code::login_needed("It wants a sign-in at {}.",
-                                           provider.issuer.empty() ? provider.authorization_endpoint : provider.issuer),
-                        challenge, provider));
+    return fail(with_login_hint(
+        code::login_needed(
+            "It wants a sign-in at {}.{}", provider.issuer.empty() ? provider.authorization_endpoint : provider.issuer,
+            former_ ? " The stored sign-in was not used: it is " + mismatch(*former_, settings_) + "." : ""),
+        challenge, provider));
 
   const bool same_issuer = grant_ && grant_->issuer == provider.issuer;
   if (grant_ && !same_issuer && !settings_.client_id.empty()) {
@@ -183,6 +178,7 @@ Result<bool> OAuth::obtain(const Challenge& challenge, bool refused_with_challen
   if (nothing_new || sign_ins_ == max_sign_ins) return false;
   ++sign_ins_;
 
+  TRY(context_.bind_secret(settings_, provider.token_endpoint));
   std::unique_lock person(context_.one_sign_in, std::defer_lock);
   if (!settings_.client_credentials) {
     person.lock();
@@ -196,8 +192,19 @@ Result<bool> OAuth::obtain(const Challenge& challenge, bool refused_with_challen
   if (settings_.client_credentials) return true;
   std::erase_if(findings, [](const Finding& earlier) { return earlier.is(code::oauth_no_refresh_token); });
   if (grant.refresh_token.empty()) findings.push_back(no_refresh_token(grant));
-  TRY(exclusively([&] { return context_.vault.store(grant); }, {}));
+  TRY(exclusively([&] { return replace_stored(grant); }, {}));
   return true;
+}
+
+Result<void> OAuth::replace_stored(const Grant& fresh) {
+  const auto previous = context_.vault.find(fresh.server);
+  TRY(context_.vault.store(fresh));
+  if (!previous || previous->refresh_token.empty() || previous->refresh_token == fresh.refresh_token) return {};
+  // Some providers end all of a client's tokens for that user at once, which would end the new sign-in too.
+  if (previous->client.id != fresh.client.id && revoke(*previous, {}, context_)) return {};
+  context_.run.console.info(
+      "The previous sign-in was not revoked. It stays valid until it expires, or you remove it in your account.");
+  return {};
 }
 
 Result<bool> OAuth::sign_in_unasked(Findings& findings) {
@@ -211,10 +218,10 @@ Result<bool> OAuth::sign_in_unasked(Findings& findings) {
 
 Result<OAuth::Farewell> OAuth::log_out() {
   TRY(context_.vault.check_readable());
-  if (!grant_) return Farewell::nothing_stored;
+  if (!grant_ && !former_) return Farewell::nothing_stored;
   Farewell farewell = Farewell::nothing_stored;
   const auto end_newest = [&]() -> Result<void> {
-    const auto newest = context_.vault.find(grant_->server);
+    const auto newest = context_.vault.find(Vault::key_for(server_));
     if (!newest) return {};
     const auto revoked = revoke(*newest, settings_, context_);
     if (!revoked && revoked.error().is(code::interrupted)) return fail(revoked.error());

@@ -16,7 +16,9 @@ class OAuth : public mcp::Authorizer {
   Result<bool> handle_refusal(const Evidence& refusal, Findings& findings) override;
 
   /// For `login`, which starts afresh. The stored grant stays until a new one replaces it.
-  void ignore_stored_grant() { former_ = std::exchange(grant_, std::nullopt); }
+  void ignore_stored_grant() {
+    if (grant_) former_ = std::exchange(grant_, std::nullopt);
+  }
   /// Signs in to a server that has not asked for it yet. False if it publishes nothing about OAuth.
   Result<bool> sign_in_unasked(Findings& findings);
   bool has_signed_in() const { return sign_ins_ > 0; }
@@ -30,6 +32,8 @@ class OAuth : public mcp::Authorizer {
  private:
   Result<bool> overcome(const Evidence& refusal, Findings& findings);
   Result<void> renew();
+  /// Stores a new grant, and revokes the one before it where that is safe.
+  Result<void> replace_stored(const Grant& fresh);
   /// Runs `work` while no other thread or process can spend, replace or remove this server's grant.
   Result<void> exclusively(const std::function<Result<void>()>& work, const std::stop_token& stop);
   Result<bool> obtain(const Challenge& challenge, bool refused_with_challenge, Findings& findings);
@@ -42,10 +46,9 @@ class OAuth : public mcp::Authorizer {
   std::vector<std::string> login_command_;
   Context& context_;
   std::optional<Grant> grant_;
-  std::optional<Grant> former_;
+  std::optional<Grant> former_;  ///< stored, and not to be used
   bool given_up_ = false;
   bool refreshed_ = false;
-  bool compared_with_settings_ = false;
   int renewals_ = 0;
   int sign_ins_ = 0;
 };

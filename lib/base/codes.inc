@@ -3,6 +3,11 @@
 
 // The run
 CODE(run_refused, "run-refused", untested, "")
+CODE(nothing_tested, "nothing-tested", untested, "Enable a server, or select one that can be tested.")
+CODE(shard_missing, "shard-missing", untested, "Run the missing shard, and give its report too.")
+CODE(entry_unmatched, "entry-unmatched", untested, "Use the server's name or URL as the key.")
+CODE(entry_unused, "entry-unused", note, "Remove it if no other run needs it.")
+CODE(credentials_kept, "credentials-kept", note, "To test other credentials, put them in its entry as ${NAME}.")
 CODE(fail_on_matched, "fail-on-matched", failure, "Mend that, or take it out of --fail-on.")
 CODE(interrupted, "interrupted", untested, "Run it again.")
 CODE(deadline_passed, "deadline-passed", untested, "Raise --deadline, or find out why this server is slow with -v.")
@@ -130,7 +135,9 @@ CODE(no_safe_tool, "no-safe-tool", note, "Pin a call that you know is safe with 
 CODE(back_end_not_reached, "back-end-not-reached", note, "Pin a call that does the server's real work with --safe-tools FILE.")
 CODE(curated_tool_unused, "curated-tool-unused", note, "If the tool was renamed, pin it with --safe-tools FILE.")
 CODE(expectation_failed, "expectation-failed", failure, "Check the server, or update its entry in the --safe-tools file.")
-CODE(check_not_run, "check-not-run", note, "Mend the check that should have kept that value.")
+CODE(check_not_run, "check-not-run", failure, "The server fails because something that you asked for was not checked. Fix the cause, and run again.")
+CODE(call_not_made, "call-not-made", note, "Leave out --no-call to make the call.")
+CODE(never_unmatched, "never-unmatched", warning, "Correct the pattern in the --safe-tools file, or remove it.")
 CODE(second_session_failed, "second-session-failed", failure, "Make a new server and transport for each session, or run without sessions.")
 CODE(credentials_not_required, "credentials-not-required", warning, "If it should be private, check that its authentication is on. If it is public, --ignore this.")
 CODE(arguments_rejected, "arguments-rejected", note, "Pin a call with real arguments in a --safe-tools file.")
@@ -146,7 +153,9 @@ CODE(schema_not_checked, "schema-not-checked", note, "Check this result with a f
 CODE(method_missing, "method-missing", warning, "Implement it, if only with an empty answer: some clients abort without it.")
 CODE(app_invalid, "app-invalid", failure, "Serve the ui:// resource as text/html;profile=mcp-app, with lists of origins in _meta.ui.csp.")
 CODE(baseline_broken, "baseline-broken", failure, "Restore what changed, or accept it with --update-baseline.")
-CODE(failure_replaced, "failure-replaced", warning, "If those are two servers, give each its own name. If it has moved, leave out the older reports.")
+CODE(baseline_missing, "baseline-missing", warning, "Add it with --update-baseline.")
+CODE(failure_replaced, "failure-replaced", note, "If they are two servers, give each its own name. If it has moved, leave out the older reports.")
+CODE(failure_kept, "failure-kept", note, "Run it again without --no-call. A call that passes clears the failure.")
 CODE(baseline_changed, "baseline-changed", warning, "Models and clients act on this: review it, then accept it with --update-baseline.")
 CODE(baseline_extended, "baseline-extended", note, "Run with --update-baseline to protect the additions.")
 

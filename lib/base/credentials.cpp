@@ -116,7 +116,7 @@ Texts opaque_words(std::string_view value) {
   const std::string text = host.replace(value, " ");
   Texts found;
   for (const auto& match : piece.find_all(text)) {
-    if (is_wordy(match[0])) continue;
+    if (is_wordy(match[0]) || is_host_or_port(match[0])) continue;
     const bool is_path = match[0].starts_with('/') || is_local_path(match[0]) || file_name.matches(match[0]);
     const std::string slashed = on_windows ? replace_all(match[0], "\\", "/") : std::string(match[0]);
     for (const std::string& part : is_path ? split(slashed, list_separator) : Texts()) {
@@ -173,6 +173,18 @@ Texts secrets_in_script(std::string_view script) {
 
 bool names_credential(std::string_view name) { return credential_sign(name) != Sign::none; }
 
+bool declares_credential(std::string_view name) {
+  return credential_sign(name) == Sign::strong ||
+         one_of(lower(name), {"cookie", "ocp-apim-subscription-key", "x-functions-key"});
+}
+
+bool is_host_or_port(std::string_view value) {
+  static const Regex address(R"((?x) ^ (?: (?:[a-z0-9-]{1,63}+\.)++ [a-z]{2,13}  # db.example.com
+                                         | \d{1,3} (?:\.\d{1,3}){3}              # 10.0.0.7
+                                         | localhost ) (?::\d{1,5})? $ | ^\d{1,5}$)");
+  return value.size() < 260 && address.matches(value);
+}
+
 bool is_ordinary(std::string_view value) {
   if (value.size() > 16) return false;
   static const Regex ordinary(R"(^((?:[A-Z]?[a-z]{1,12}|[A-Z]{1,12})\d?|\d{1,5})(?:[-_., /](?1))*$)");
@@ -182,7 +194,7 @@ bool is_ordinary(std::string_view value) {
 bool is_secret_header(std::string_view name, std::string_view value) {
   const bool standard = one_of(lower(name), {"accept", "accept-encoding", "accept-language", "content-type", "host",
                                              "mcp-method", "mcp-name", "mcp-protocol-version", "origin", "user-agent"});
-  return !standard && (names_credential(name) || !is_ordinary(value));
+  return !standard && (names_credential(name) || !(is_ordinary(value) || is_host_or_port(value)));
 }
 
 Texts secrets_in_header(std::string_view name, std::string_view value) {
@@ -198,8 +210,11 @@ Texts secrets_in_variable(std::string_view name, std::string_view value) {
 }
 
 Texts secrets_in_url(std::string_view url) {
-  // Database drivers take a password with a slash or the like in it. In an http URL, that would be a port and a path.
-  static const Regex user_info(R"(://([^/?#\s:]*)(?::([^/?#\s]*))?@|://([^/?#\s:@]*):(?!\d+[/?#;])(\S*)@)");
+  static const Regex user_info(R"(://([^/?#\s:]*)(?::([^/?#\s]*))?@)");
+  // People write a database's password with a slash or an @ in it. In an http URL, that would be a port and a path.
+  static const Regex unescaped_password(R"(://[^/?#\s:@]*:(?!\d+(?:/[^@]*)?[?;])(\S*)@)");
+  static const Regex web_address_with_port(R"((?i)https?://[^/?#\s:@]*:\d+[/#])");
+  static const Regex piece(R"([^@/:?#]++)");
   static const Regex parameter(R"([?&;#]([^=&;#\s]+)=([^&;#\s]+))");
   // Some hosted servers carry the key as a path segment.
   static const Regex random_segment(R"(/\K(?=[^/]*[a-z])(?=[^/]*[A-Z])(?=[^/]*\d)[\w=+-]{32,}(?=[/?]|$))");
@@ -210,7 +225,11 @@ Texts secrets_in_url(std::string_view url) {
   if (const auto match = user_info.find(url)) {
     const auto user = (*match)[1];
     add((*match)[2].empty() && !is_ordinary(user) ? user : (*match)[2]);
-    add((*match)[4]);
+  }
+  if (const auto match = unescaped_password.find(url); match && !web_address_with_port.matches(url)) {
+    add((*match)[1]);
+    // A driver cuts it at one of those marks, and may then log a piece as the host, port or database.
+    for (const auto& part : piece.find_all((*match)[1])) add(part[0]);
   }
   for (const auto& match : parameter.find_all(url)) {
     const bool grant = one_of(lower(match[1]), {"code", "sessionid", "session_id"}) && !is_ordinary(match[2]);

@@ -5,8 +5,12 @@
 
 namespace smoke {
 
-/// API_KEY, Authorization, --client-secret; not TOKEN_LIMIT or KEY_FILE.
+/// Whether the name says that its value lets someone in: Authorization, X-API-Key, DB_PASSWORD; not X-Project-Key.
+bool declares_credential(std::string_view name);
+/// Whether the name may be a credential's, which is enough to mask its value: also SORT_KEY; not TOKEN_LIMIT.
 bool names_credential(std::string_view name);
+/// db.example.com, 10.0.0.7:5432 or 5432.
+bool is_host_or_port(std::string_view value);
 /// Short words and numbers: production, 8080, eu-west-1.
 bool is_ordinary(std::string_view value);
 /// Whether the value is a secret: any header's is, unless it is ordinary.

@@ -12,7 +12,7 @@ namespace {
 using Members = std::vector<std::pair<std::string, Json>>;
 
 /// Inserting into a Json object is linear, so large ones are put together here. A repeated key keeps its last value.
-Json make_object(std::span<Members::value_type> members, std::set<std::string>* repeated = nullptr) {
+Json make_object(std::span<Members::value_type> members, Members* replaced = nullptr) {
   constexpr size_t worth_indexing = 16;
   Json result = Json::object();
   auto& object = result.get_ref<Json::object_t&>();
@@ -25,8 +25,8 @@ Json make_object(std::span<Members::value_type> members, std::set<std::string>* 
   };
   for (auto& [key, value] : members) {
     if (Json* slot = earlier(key)) {
+      if (replaced != nullptr) replaced->emplace_back(key, std::move(*slot));
       *slot = std::move(value);
-      if (repeated != nullptr) repeated->insert(key);
     } else {
       auto& added = object.emplace_back(std::move(key), std::move(value));
       if (members.size() > worth_indexing) index.emplace(added.first, &added.second);
@@ -42,7 +42,7 @@ size_t line_at(std::string_view text, size_t offset) {
 /// Builds the value from the parser's events, and stops at the nesting limit: nlohmann's copy and dump recurse.
 class Builder {
  public:
-  Builder(std::string_view text, size_t most_values, std::set<std::string>* repeated = nullptr)
+  Builder(std::string_view text, size_t most_values, std::vector<RepeatedKey>* repeated = nullptr)
       : text_(text), values_left_(most_values), repeated_(repeated) {
     members_.reserve(16);
     open_.reserve(8);
@@ -67,7 +67,9 @@ class Builder {
   bool start_array(size_t /*size*/) { return open(); }
   bool end_object() {
     const size_t first = open_.back().first_member;
-    Json object = make_object(std::span(members_).subspan(first), repeated_);
+    Members replaced;
+    Json object = make_object(std::span(members_).subspan(first), repeated_ != nullptr ? &replaced : nullptr);
+    for (auto& [key, value] : replaced) repeated_->push_back({path_to(key), std::move(value)});
     members_.resize(first);
     return close(std::move(object));
   }
@@ -112,6 +114,18 @@ class Builder {
             .column = offset - text_.substr(0, offset).rfind('\n')};
   }
 
+  /// Of a key in the innermost open object.
+  Texts path_to(const std::string& key) const {
+    Texts path;
+    for (size_t depth = 1; depth < open_.size(); ++depth) {
+      const size_t first = open_[depth].first_member;
+      const bool in_array = first == open_[depth - 1].first_member;
+      path.push_back(in_array ? std::to_string(open_[depth - 1].items.size()) : members_[first - 1].first);
+    }
+    path.push_back(key);
+    return path;
+  }
+
   bool open() {
     open_.push_back({members_.size()});
     return open_.size() <= max_nesting ||
@@ -130,7 +144,7 @@ class Builder {
 
   std::string_view text_;
   size_t values_left_;
-  std::set<std::string>* repeated_;
+  std::vector<RepeatedKey>* repeated_;
   Members members_;  ///< of all the objects that are open
   std::vector<Container> open_;
   JsonError error_;

@@ -6,7 +6,6 @@
 
 #include <functional>
 #include <optional>
-#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -49,12 +48,18 @@ Json object_of(std::initializer_list<JsonMember> members);
 /// The parsed text, or null.
 Json json_or_null(std::string_view text);
 
+/// A key that stands twice in one object. The document keeps the last value.
+struct RepeatedKey {
+  std::vector<std::string> path;  ///< from the root to the key itself
+  Json replaced;
+};
+
 /// JSON as people write it, with comments and trailing commas.
 struct RelaxedJson {
   Json value;
   std::optional<size_t> comment_line;  ///< of the first one
   std::optional<size_t> trailing_comma_line;
-  std::set<std::string> repeated_keys;  ///< each kept only its last value
+  std::vector<RepeatedKey> repeated_keys;
 };
 Parsed<RelaxedJson> parse_relaxed_json(std::string_view text);
 

@@ -90,7 +90,49 @@ const Regex& token_shapes() {
   return shapes;
 }
 
+/// Where the host and port of a URL stand in a secret. They are no part of what makes it one.
+std::pair<size_t, size_t> host_in(std::string_view secret) {
+  static const Regex host(R"(://(?:\S*@)?\K[^/?#\s]++)");
+  const auto match = contains(secret, "://") ? host.find(secret) : std::nullopt;
+  const size_t start = match ? offset_of(match->front(), secret) : 0;
+  return {start, match ? start + match->front().size() : 0};
+}
+
+/// Whether a secret that is a plain word stands as a host here, as "postgres" does in "ECONNREFUSED postgres:5432".
+bool stands_as_host(std::string_view text, size_t begin, size_t end) {
+  static const Regex port(R"(^:\d{2,5}+(?![\w@]))");
+  const auto is_letter = [](char c) { return c >= 'a' && c <= 'z'; };
+  const bool opens_address = begin > 0 && one_of(text[begin - 1], {' ', '@', '/'});
+  return opens_address && end - begin < 16 && std::ranges::all_of(text.substr(begin, end - begin), is_letter) &&
+         port.matches(text.substr(end, 8));
+}
+
+bool could_be_word(std::string_view masked, std::string_view word) {
+  for (size_t gap = 0; (gap = masked.find(mask)) != std::string_view::npos;) {
+    if (!word.starts_with(masked.substr(0, gap))) return false;
+    word.remove_prefix(gap);
+    masked.remove_prefix(gap + mask.size());
+    const std::string_view next = masked.substr(0, masked.find(mask));
+    const size_t found = next == masked ? word.rfind(next) : word.find(next);
+    if (found == std::string_view::npos) return false;
+    word.remove_prefix(found);
+  }
+  return masked == word;
+}
+
+std::string masks_for(std::string_view secret, Masks masks) {
+  static const Regex word(R"(\S++)");
+  return masks == Masks::one_for_each_word ? word.replace(secret, mask) : std::string(mask);
+}
+
 }  // namespace
+
+bool could_be(std::string_view masked, std::string_view text) {
+  if (!contains(masked, mask)) return masked == text;
+  static const Regex word_or_gap(R"(\S++|\s++)");
+  const auto fits = [](const Regex::Match& saved, const Regex::Match& now) { return could_be_word(saved[0], now[0]); };
+  return std::ranges::equal(word_or_gap.find_all(masked), word_or_gap.find_all(text), fits);
+}
 
 void Secrets::add_spelling(std::string_view spelling, size_t shown) {
   if (spelling.size() < shortest_secret) return;
@@ -105,8 +147,10 @@ void Secrets::add(std::string_view value) {
   add_spelling(value);
   add_spelling(replace_all(value, " ", "+"));
   add_spelling(base64(value));
-  for (size_t start = 0, size = telling_length(value); start + size <= value.size(); ++start)
-    add_spelling(value.substr(start, size));
+  const auto [host_begin, host_end] = host_in(value);
+  for (size_t start = 0, size = telling_length(value); start + size <= value.size(); ++start) {
+    if (start < host_begin || start + size > host_end) add_spelling(value.substr(start, size));
+  }
   // Inside longer base64 a secret has three spellings, one for each offset; the characters at its edges vary.
   for (size_t offset = 0; offset < 3; ++offset) {
     const std::string shifted = std::string(offset, ' ').append(value);
@@ -182,29 +226,33 @@ Secrets::Spans Secrets::find(std::string_view text, int layers) const {
   return spans;
 }
 
-std::string Secrets::redact(std::string_view text) const try {
+std::string Secrets::redact(std::string_view text, Masks masks) const try {
   const std::shared_lock lock(mutex_);
   Spans spans = find(text, 3);
+  std::erase_if(spans, [&](Span span) { return stands_as_host(text, span.begin, span.end); });
   for (const auto& match : text.size() < 12 ? std::vector<Regex::Match>() : token_shapes().find_all(text))
     spans.push_back({offset_of(match[0], text), offset_of(match[0], text) + match[0].size()});
   std::ranges::sort(spans);
 
   std::string out;
   size_t copied = 0;
-  for (const Span span : spans) {  // those that overlap share one mask
-    if (span.begin >= copied) out.append(text.substr(copied, span.begin - copied)).append(mask);
-    copied = std::max(copied, span.end);
+  for (auto span = spans.begin(); span != spans.end();) {
+    const size_t begin = span->begin;
+    out.append(text.substr(copied, begin - copied));
+    // Those that overlap share one mask.
+    for (copied = span->end; ++span != spans.end() && span->begin < copied;) copied = std::max(copied, span->end);
+    out.append(masks_for(text.substr(begin, copied - begin), masks));
   }
   return out.append(text.substr(copied));
 } catch (const Regex::Undecided&) {
   return std::string(mask);
 }
 
-Json Secrets::redact_json(const Json& value) const {
+Json Secrets::redact_json(const Json& value, Masks masks) const {
   static const Regex telling_key(fmt::format("(?:{}|^token)$", telling_name));
   return map_strings(value, [&](const std::string& text, std::string_view key) {
-    return !key.empty() && text.size() >= shortest_secret && telling_key.matches(key) ? std::string(mask)
-                                                                                      : redact(text);
+    const bool is_named = !key.empty() && text.size() >= shortest_secret && telling_key.matches(key);
+    return is_named ? masks_for(text, masks) : redact(text, masks);
   });
 }
 

@@ -12,6 +12,13 @@ namespace smoke {
 
 inline constexpr std::string_view mask = "[redacted]";
 
+/// Whether `masked` is what masking could have made of `text`. Each mask stands for one word, never for a sentence.
+bool could_be(std::string_view masked, std::string_view text);
+
+/// How a secret that has spaces in it is masked. `could_be` needs a mask for each word.
+enum class Masks { one_for_each_secret, one_for_each_word };
+
+/// The secrets that a run knows of, in every spelling.
 class Secrets {
  public:
   /// From now on `value` is masked: whole or in large part, however escaped, wrapped or encoded in base64. Values
@@ -22,8 +29,8 @@ class Secrets {
   void add_named(std::string_view name, std::string_view value);
 
   /// Also masks well-known token shapes, and the value of any key that plainly names a credential.
-  std::string redact(std::string_view text) const;
-  Json redact_json(const Json& value) const;
+  std::string redact(std::string_view text, Masks masks = Masks::one_for_each_secret) const;
+  Json redact_json(const Json& value, Masks masks = Masks::one_for_each_secret) const;
 
  private:
   struct Span {

@@ -124,13 +124,16 @@ std::string count_of(size_t count, std::string_view noun) {
 }
 
 std::string printable(std::string_view text) {
-  const bool plain = std::ranges::all_of(text, [](char c) { return c >= ' ' && c <= '~' && c != '#'; });
+  const bool plain = std::ranges::all_of(text, [](char c) { return c >= ' ' && c <= '~' && c != '#' && c != '|'; });
   if (plain && !trim(text).starts_with("::")) return std::string(text);
 
   static const Regex breaks(R"([\t\n\r\x{2028}\x{2029}]+)", Regex::Mode::unicode);
   static const Regex controls(R"([\p{Cc}\x{202A}-\x{202E}\x{2066}-\x{2069}\x{FFFE}\x{FFFF}])", Regex::Mode::unicode);
-  // GitHub reads "::" at the start of a line, and it and Azure Pipelines read "##" anywhere.
-  static const Regex commands(R"(^\p{Z}*:(?=:)|#(?=#(?:vso)?\[))", Regex::Mode::unicode);
+  static const Regex commands(R"((?xi) ^\p{Z}*:(?=:)      # GitHub: ::error::
+                                     | \#(?=\#[\w.-]*\[)  # GitHub, Azure Pipelines and TeamCity: ##vso[, ##teamcity[
+                                     | \[(?=\[(?:attachment|property)\|)  # Jenkins and GitLab, in JUnit files
+                               )",
+                              Regex::Mode::unicode);
   return commands.replace(controls.replace(breaks.replace(valid_utf8(text), " "), "\uFFFD"), "$0 ");
 }
 

@@ -1,7 +1,7 @@
 #include "baseline/file.hpp"
 
 #include "base/codes.hpp"
-#include "baseline/masks.hpp"
+#include "identity/matching.hpp"
 
 namespace smoke::drift {
 namespace {
@@ -9,11 +9,14 @@ namespace {
 constexpr std::string_view version_key = "mcpSmokeBaseline";
 constexpr int file_version = 1;
 
-Json signature_to_json(const ToolSignature& tool) {
+Json signature_to_json(const Json& outline) {
+  const Json& schema = at(outline, "inputSchema");
   Json::array_t arguments;
-  for (const auto& [name, type, required] : tool.arguments)
-    arguments.push_back({{"name", name}, {"required", required}, {"type", type}});
-  return {{"arguments", arguments}, {"name", tool.name}};
+  for (const auto& [name, argument] : members_at(schema, "properties"))
+    arguments.push_back({{"name", name},
+                         {"required", has(list_at(schema, "required"), name)},
+                         {"type", join(texts_at(argument, "type"), "|")}});
+  return {{"arguments", arguments}, {"name", at(outline, "name")}};
 }
 
 ToolSignature signature_from_json(const Json& tool) {
@@ -24,14 +27,15 @@ ToolSignature signature_from_json(const Json& tool) {
   return signature;
 }
 
-Json entry_to_json(const Entry& entry) {
-  Json saved{{"id", entry.id}, {"name", entry.name}};
-  if (entry.signatures) {
-    Json& list = saved["signatures"] = Json::array();
-    for (const ToolSignature& tool : *entry.signatures) list.push_back(signature_to_json(tool));
+/// Only namesakes need their address, and it would change the file whenever a port does.
+Json server_to_json(const SavedServer& server, bool has_namesake) {
+  Json saved{{"id", server.identity.id}, {"name", server.identity.name}};
+  if (has_namesake && !server.identity.address_id.empty()) saved["addressId"] = server.identity.address_id;
+  if (server.tools) {
+    Json& list = saved[server.is_outline ? "signatures" : "tools"] = Json::array();
+    for (const Json& tool : *server.tools) list.push_back(server.is_outline ? signature_to_json(tool) : tool);
   }
-  if (entry.tools) saved["tools"] = *entry.tools;
-  saved["usable"] = entry.usable;
+  saved["usable"] = server.usable;
   return saved;
 }
 
@@ -45,26 +49,34 @@ bool is_sound(const Json& entry) {
          is_tool_list(at(entry, "tools")) && is_tool_list(at(entry, "signatures"));
 }
 
-Entry entry_from_json(const Json& saved) {
-  Entry entry{text_at(saved, "id"), text_at(saved, "name"), at(saved, "usable") == true};
-  if (at(saved, "tools").is_array()) entry.tools = list_at(saved, "tools");
-  if (at(saved, "signatures").is_array()) entry.signatures.emplace();
-  for (const Json& tool : list_at(saved, "signatures")) entry.signatures->push_back(signature_from_json(tool));
-  return entry;
+SavedServer server_from_json(const Json& saved) {
+  SavedServer server{
+      {.id = text_at(saved, "id"), .name = text_at(saved, "name"), .address_id = text_at(saved, "addressId")},
+      at(saved, "usable") == true};
+  if (at(saved, "tools").is_array()) {
+    server.tools = list_at(saved, "tools");
+  } else if (at(saved, "signatures").is_array()) {
+    std::vector<ToolSignature> signatures;
+    std::ranges::transform(list_at(saved, "signatures"), std::back_inserter(signatures), signature_from_json);
+    server.tools = outline_of(signatures);
+    server.is_outline = true;
+  }
+  return server;
 }
 
-Entry masked(Entry entry, const Secrets& secrets) {
-  entry.name = secrets.redact(entry.name);
+SavedServer masked(SavedServer server, const Secrets& secrets) {
+  constexpr Masks masks = Masks::one_for_each_word;
+  if (server.identity.name_may_hold_secrets) server.identity.name = secrets.redact(server.identity.name);
   std::multimap<std::string, Json> by_name;
-  for (const Json& tool : *entry.tools) {
-    Json shown = secrets.redact_json(tool);
-    const std::string name = secrets.redact(text_at(tool, "name"));
+  for (const Json& tool : *server.tools) {
+    Json shown = secrets.redact_json(tool, masks);
+    const std::string name = secrets.redact(text_at(tool, "name"), masks);
     shown["name"] = name;  // even if the word "name" is a secret
     by_name.emplace(name, sorted(shown));
   }
-  entry.tools->clear();
-  for (auto& [name, tool] : by_name) entry.tools->push_back(std::move(tool));
-  return entry;
+  server.tools->clear();
+  for (auto& [name, tool] : by_name) server.tools->push_back(std::move(tool));
+  return server;
 }
 
 }  // namespace
@@ -91,7 +103,7 @@ Json sorted(const Json& value, std::string_view key) {
 
 bool is_baseline(const Json& document) { return !at(document, version_key).is_null(); }
 
-Result<Entries> entries_in(const Json& document, const Path& file) {
+Result<SavedServers> servers_in(const Json& document, const Path& file) {
   const int64_t version = integer(at(document, version_key)).value_or(0);
   if (version > file_version) {
     return cannot_run("{} is a baseline of a newer version: {}, and this mcp-smoke reads {}.\nUpdate mcp-smoke.",
@@ -101,57 +113,51 @@ Result<Entries> entries_in(const Json& document, const Path& file) {
   if (version < 1 || !at(document, "servers").is_array() || !std::ranges::all_of(servers, is_sound))
     return cannot_run("{} is a damaged baseline.\nRestore it, or remove it and run with --update-baseline.",
                       file.string());
-  Entries entries;
-  for (const Json& saved : servers) entries.push_back(entry_from_json(saved));
-  return entries;
+  SavedServers saved;
+  std::ranges::transform(servers, std::back_inserter(saved), server_from_json);
+  return saved;
 }
 
-Entries entries_in(std::vector<ServerResult> report) {
-  Entries entries;
-  for (ServerResult& server : report) {
-    entries.push_back({.id = server.id, .name = server.api_name, .usable = server.status == Status::passed});
-    if (server.probe) entries.back().signatures = std::move(server.probe->tools);
+SavedServers servers_in(const RunResult& report) {
+  SavedServers saved;
+  for (const ServerResult& server : report.servers) {
+    saved.push_back({.identity = server.identity, .usable = server.status == Status::passed, .is_outline = true});
+    if (server.probe && server.probe->tools) saved.back().tools = outline_of(*server.probe->tools);
   }
-  return entries;
+  return saved;
 }
 
-std::multimap<std::string, Entry> indexed(Entries entries) {
-  std::multimap<std::string, Entry> index;
-  for (Entry& entry : entries) {
-    const std::string key = entry.id.empty() ? entry.name : entry.id;
-    index.emplace(key, std::move(entry));
-  }
-  return index;
-}
-
-std::optional<Entry> take_entry(std::multimap<std::string, Entry>& entries, const std::string& id,
-                                const std::string& name) {
-  const auto [first, last] = entries.equal_range(entries.contains(id) ? id : name);
-  auto found = std::find_if(first, last, [&](const auto& entry) { return could_be(entry.second.name, name); });
-  if (found == last) found = first;
-  if (first == last)
-    found = std::ranges::find_if(entries, [&](const auto& entry) { return could_be(entry.first, name); });
-  // A command's id changes with its arguments, as when a package's next version is tried.
-  if (entries.size() == 1 && entries.begin()->second.name == name) found = entries.begin();
-  return found == entries.end() ? std::nullopt : std::optional(std::move(entries.extract(found).mapped()));
-}
-
-std::string updated_text(Entries saved, Entries fresh, const Secrets& secrets) {
-  auto kept = indexed(std::move(saved));
-  std::multimap<std::pair<std::string, std::string>, Json> in_order;
-  const auto add = [&](const Entry& entry) { in_order.emplace(std::pair(entry.name, entry.id), entry_to_json(entry)); };
-  // An entry with no tools holds the place of a server that was not listed, so that its twin gets the right one.
-  for (Entry& entry : fresh) {
-    const auto old = take_entry(kept, entry.id, entry.name);
-    if (entry.tools) {
-      add(masked(std::move(entry), secrets));
-    } else if (old) {
-      add(*old);
+Json::array_t outline_of(const std::vector<ToolSignature>& tools) {
+  Json::array_t outlines;
+  for (const ToolSignature& tool : tools) {
+    Json::object_t properties;
+    Texts required;
+    for (const auto& [name, type, is_required] : tool.arguments) {
+      properties.emplace_back(name, type.empty() ? Json::object() : Json{{"type", split(type, '|')}});
+      if (is_required) required.push_back(name);
     }
+    const Json schema{{"type", "object"}, {"properties", std::move(properties)}, {"required", required}};
+    outlines.push_back({{"name", tool.name}, {"inputSchema", schema}});
   }
-  for (const auto& [key, entry] : kept) add(entry);
+  return outlines;
+}
+
+std::string updated_text(SavedServers saved, SavedServers fresh, const Secrets& secrets) {
+  const auto pairs = pair_up(identities_of(fresh), identities_of(saved), Addresses::may_differ);
+  for (size_t index = 0; index < fresh.size(); ++index) {
+    if (!fresh[index].tools) continue;
+    SavedServer& place = pairs[index] ? saved[*pairs[index]] : saved.emplace_back();
+    place = masked(std::move(fresh[index]), secrets);
+  }
+  std::multimap<std::pair<std::string, std::string>, const SavedServer*> in_order;
+  std::map<std::string_view, size_t> with_id;
+  for (const SavedServer& server : saved) {
+    in_order.emplace(std::pair(server.identity.name, server.identity.id), &server);
+    ++with_id[server.identity.id];
+  }
   Json document = Json::object({{version_key, file_version}, {"servers", Json::array()}});
-  for (auto& [key, entry] : in_order) document["servers"].push_back(std::move(entry));
+  for (const SavedServer* server : in_order | std::views::values)
+    document["servers"].push_back(server_to_json(*server, with_id[server->identity.id] > 1));
   return dump_pretty(document) + '\n';
 }
 

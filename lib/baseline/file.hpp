@@ -7,29 +7,27 @@
 
 namespace smoke::drift {
 
-/// What a baseline holds of one server: its tools whole, or else as much as a report told of them.
-struct Entry {
-  std::string id;  ///< empty if it came from a report that has none
-  std::string name;
+/// What a baseline holds of one server.
+struct SavedServer {
+  ServerIdentity identity;
   bool usable = true;  ///< without a person's consent
   std::optional<Json::array_t> tools;
-  std::optional<std::vector<ToolSignature>> signatures;
+  bool is_outline = false;  ///< it came from a report, which has only the tools' top-level arguments
 };
-using Entries = std::vector<Entry>;
+using SavedServers = std::vector<SavedServer>;
 
 /// Whether the document claims to be a baseline file, of any version.
 bool is_baseline(const Json& document);
-Result<Entries> entries_in(const Json& document, const Path& file);
-Entries entries_in(std::vector<ServerResult> report);
+Result<SavedServers> servers_in(const Json& document, const Path& file);
+/// A report as a baseline.
+SavedServers servers_in(const RunResult& report);
 
-/// Takes out the entry of that server. Those that share an id are told apart by name, and then by their order.
-std::optional<Entry> take_entry(std::multimap<std::string, Entry>& entries, const std::string& id,
-                                const std::string& name);
-/// By id, or by name where there is none.
-std::multimap<std::string, Entry> indexed(Entries entries);
+/// Definitions that say as much as the signatures do.
+Json::array_t outline_of(const std::vector<ToolSignature>& tools);
 
-/// The file's text: `saved`, with the `fresh` entries masked and in place of their old ones.
-std::string updated_text(Entries saved, Entries fresh, const Secrets& secrets);
+/// The file's text: `saved`, with the `fresh` servers masked and in place of their old entries. A fresh one that has
+/// no tools keeps its old entry.
+std::string updated_text(SavedServers saved, SavedServers fresh, const Secrets& secrets);
 
 /// With keys in order, and the lists whose order means nothing.
 Json sorted(const Json& value, std::string_view key = "");

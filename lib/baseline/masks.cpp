@@ -36,19 +36,6 @@ Json unmasked_list(const Json& saved, const Json& now) {
 
 }  // namespace
 
-bool could_be(std::string_view saved, std::string_view text) {
-  for (size_t gap = 0; (gap = saved.find(mask)) != std::string_view::npos;) {
-    if (!text.starts_with(saved.substr(0, gap))) return false;
-    text.remove_prefix(gap);
-    saved.remove_prefix(gap + mask.size());
-    const std::string_view next = saved.substr(0, saved.find(mask));
-    const size_t found = next == saved ? text.rfind(next) : text.find(next);
-    if (found == std::string_view::npos) return false;
-    text.remove_prefix(found);
-  }
-  return saved == text;
-}
-
 Texts unmasked_names(Texts saved, const Texts& now) {
   std::set<std::string> spare(now.begin(), now.end());
   std::multimap<size_t, std::string*, std::greater<>> masked;  // those that show most choose first

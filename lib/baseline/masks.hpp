@@ -1,11 +1,9 @@
-// A saved file holds text masked, by secrets that this run may not have, so a mask stands for any text.
+// A saved file holds text masked, by secrets that this run may not have, so a mask stands for any one word.
 #pragma once
 
 #include "base/secrets.hpp"
 
 namespace smoke::drift {
-
-bool could_be(std::string_view saved, std::string_view text);
 
 /// `saved`, with each masked name replaced by one of `now` that it could be, and that no other has taken.
 Texts unmasked_names(Texts saved, const Texts& now);

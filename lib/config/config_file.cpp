@@ -1,5 +1,6 @@
 // A whole config file: each entry with its dialect, its variables and the settings that may turn it off.
 #include "base/codes.hpp"
+#include "config/addresses.hpp"
 #include "config/endpoints.hpp"
 #include "config/sections.hpp"
 #include "config/switches.hpp"
@@ -28,6 +29,20 @@ std::optional<Variables> variables_of(const Entry& entry, const Variables& of_se
   return own;
 }
 
+/// An entry that is disabled or faulty may still have an address, which keys and flags must know of.
+void locate(ServerSpec& server, const FieldReader& fields) {
+  if (const auto* http = http_of(server.endpoint)) {
+    server.identity = identity_of_url(http->url.text);
+  } else if (server.endpoint) {
+    server.identity = identity_of_command(std::get<Command>(*server.endpoint).argv, fields.variables());
+  } else if (!url_key_of(fields).empty()) {
+    const auto url = read_url(fields);
+    if (url) server.identity = identity_of_url(url->text);
+    server.credentials.origin = url ? url->origin() : fmt::format("the unreadable URL of \"{}\"", fields.name());
+  }
+}
+
+/// Reads the sections of one file.
 class ConfigReader {
  public:
   ConfigReader(const Path& file, const Document& document, const Variables& variables, GivenLimits given)
@@ -35,7 +50,7 @@ class ConfigReader {
 
   void read(const Section& section, Config& config) {
     const Dialect& dialect = dialect_of(full_path_, section.root, document_.value);
-    const Findings warnings = check_file(dialect, document_, section.root, file_);
+    const Findings warnings = as_file_shows(check_file(dialect, document_, section.root, file_), dialect);
     if (config.client.empty()) config.client = dialect.name;
     const Path workspace = section.project.empty() ? workspace_of(full_path_, document_.value) : section.project;
     Variables scoped =
@@ -44,22 +59,44 @@ class ConfigReader {
     for (const Entry& entry : section.entries) {
       const auto own = variables_of(entry, scoped);
       ServerSpec& server = config.servers.emplace_back(read_server(entry, section, dialect, own ? *own : scoped));
-      server.name = entry.name;
-      server.display_name =
+      locate(server, FieldReader(entry.fields, own ? *own : scoped, entry.name));
+      ServerIdentity& identity = server.identity;
+      identity.name = entry.name;
+      identity.display_name =
           section.project.empty() ? entry.name : fmt::format("{} ({})", entry.name, section.project.string());
-      server.id = id_for(server.display_name);
+      identity.id = id_for(identity.display_name);
+      server.kind = SourceKind::config_file;
       server.own_clients = dialect.clients;
-      server.named_by_config = true;
-      if (document_.repeated_keys.contains(server.name)) {
-        server.findings.push_back(
-            code::config_not_portable("The file has this name twice. Only the last entry counts, here and in clients.")
-                .with_hint("Give each server its own name."));
-      }
+      append(server.findings, repeated_keys_of(entry, section));
       if (server.endpoint) append(server.findings, warnings);
     }
   }
 
  private:
+  /// That a client would not load an entry fails it only if the path shows that the file is that client's.
+  Findings as_file_shows(Findings findings, const Dialect& dialect) const {
+    for (Finding& finding : findings) {
+      if (finding.is(code::config_not_portable) && !dialect.owns(full_path_)) finding.effect = Effect::warning;
+    }
+    return findings;
+  }
+
+  Findings repeated_keys_of(const Entry& entry, const Section& section) const {
+    Texts path =
+        section.project.empty() ? split(section.root, '/') : Texts{"projects", section.project.string(), section.root};
+    path.push_back(entry.name);
+    Findings findings;
+    for (const RepeatedKey& repeated : document_.repeated_keys) {
+      const auto [in_entry, in_key] = std::ranges::mismatch(path, repeated.path);
+      if (in_entry != path.end() && in_key != repeated.path.end()) continue;
+      findings.push_back(
+          code::config_not_portable("The file has \"{}\" twice. Only the last one counts, here and in clients.",
+                                    excerpt(join(repeated.path, ".")))
+              .with_hint(repeated.path == path ? "Give each server its own name." : "Merge the two, or remove one."));
+    }
+    return findings;
+  }
+
   ServerSpec read_server(const Entry& entry, const Section& section, const Dialect& dialect, const Variables& scoped) {
     if (entry.obstacle) return {.findings = {*entry.obstacle}};
     Switches switches = switches_for(entry, section, dialect, scoped);
@@ -69,10 +106,12 @@ class ConfigReader {
     uses_.clear();
     auto read = read_entry(FieldReader(entry.fields, scoped, entry.name), dialect, given_);
     ServerSpec server = read ? std::move(*read) : ServerSpec{.findings = {read.error()}};
-    server.terms.turned_off = std::bind_front(&Switches::against_tool, std::move(switches));
+    server.turned_off = std::bind_front(&Switches::against_tool, std::move(switches));
     // A file that only looks like a client's may be meant for us alone.
     if (const auto foreign = check_spellings(dialect, uses_); foreign && dialect.owns(full_path_))
       server.findings.push_back(*foreign);
+
+    server.findings = as_file_shows(std::move(server.findings), dialect);
 
     if (!server.endpoint || http_of(server.endpoint) != nullptr) return server;
     if (!section.project.empty() && !file_exists(section.project)) {
@@ -81,7 +120,7 @@ class ConfigReader {
                                .with_hint("Test it where that project is.")}};
     }
     if (section.root.starts_with("customizations/")) {
-      server.terms.clues.push_back(
+      server.settings.clues.push_back(
           {code::child_environment("VS Code starts it inside the dev container; it was started where mcp-smoke runs.")
                .with_hint("Run mcp-smoke inside the container.")});
     }

@@ -14,7 +14,7 @@ Clients clients_at(const Json& row, std::string_view key) {
 
 const EntryRule* rule_named(const std::string& name) {
   static const auto rules = [] {
-    constexpr std::array<std::string_view, 3> outcomes{"differs", "partly", "skip"};
+    constexpr std::array<std::string_view, 4> outcomes{"refused", "differs", "partly", "skip"};
     std::map<std::string, EntryRule> read;
     for (const auto& [key, row] : members_at(dialect_table(), "rules")) {
       read.emplace(key, EntryRule{named_in<EntryRule::Then>(outcomes, text_at(row, "then")).value(),
@@ -151,11 +151,13 @@ Findings check_file(const Dialect& dialect, const Document& document, std::strin
     findings.push_back(code::config_not_portable("{} reads only the servers under \"{}\" in {}.", dialect.name,
                                                  dialect.roots.front(), file.string()));
   }
+  for (Finding& finding : findings) finding.effect = Effect::failure;
   return findings;
 }
 
 Findings check_entry(const Dialect& dialect, const Json& entry) {
-  const std::array codes{code::config_not_portable, code::entry_partly_read, code::entry_unsupported};  // by Then
+  const std::array codes{code::config_not_portable, code::config_not_portable, code::entry_partly_read,
+                         code::entry_unsupported};  // by Then
   Findings findings;
   for (const EntryRule* rule : dialect.rules) {
     const auto verdict = rule->validator.validate(entry);
@@ -165,6 +167,10 @@ Findings check_entry(const Dialect& dialect, const Json& entry) {
     Finding& finding = findings.emplace_back(codes.at(static_cast<size_t>(rule->then))("{}", words));
     if (!rule->hint.empty()) finding.hint = rule->hint;
     finding.stops = rule->stops;
+    if (rule->then != EntryRule::Then::refused) continue;
+    finding.effect = Effect::failure;
+    if (!rule->stops.empty())
+      std::ranges::set_difference(dialect.clients, rule->stops, std::inserter(finding.copes, finding.copes.end()));
   }
   return findings;
 }

@@ -11,7 +11,7 @@ namespace smoke::config {
 
 /// Something that an entry must keep to.
 struct EntryRule {
-  enum class Then { differs, partly, skip };
+  enum class Then { refused, differs, partly, skip };
   Then then = Then::differs;
   schema::Validator validator;
   std::string says;
@@ -71,7 +71,7 @@ Path workspace_of(const Path& file, const Json& document);
 /// The other names that clients have for it, and those of a .code-workspace's folders.
 Environment folder_variables(const Path& file, const Json& document, const Path& workspace);
 
-/// What we accept in the file as a whole and its client would not.
+/// Why the client would load no server of that section. Each is a failure.
 Findings check_file(const Dialect& dialect, const Document& document, std::string_view root, const Path& file);
 /// A finding for each of the dialect's rules that the entry breaks.
 Findings check_entry(const Dialect& dialect, const Json& entry);

@@ -11,20 +11,23 @@ namespace smoke::config {
 Result<ServerSpec> read_entry(const FieldReader& fields, const Dialect& dialect, GivenLimits given);
 Result<void> read_time_limits(ServerSpec& server, const FieldReader& fields, const Dialect& dialect, GivenLimits given);
 
-/// Expands a header and lays it over the others.
-Result<void> add_header(Fields& headers, const Field& header, const Variables& variables);
+/// With its variables filled in. Nothing if it is an optional credential that has no value.
+Result<std::optional<Field>> expand_header(const Field& written, const Variables& variables);
+/// By its name, or by the name of a variable in its value: `X-API-Key: …` is, and so is `X-Shop: ${SHOP_KEY}`.
+bool is_credential_header(const Field& written);
 
+/// The key under which an entry has its URL; empty if it has none.
+std::string_view url_key_of(const FieldReader& fields);
+Result<net::Url> read_url(const FieldReader& fields);
 /// The transport is left for the caller to set.
-Result<mcp::HttpEndpoint> read_http(const FieldReader& fields, std::string_view url_key);
-Result<auth::Settings> read_oauth(const FieldReader& fields);
-/// OAuth, unless the user turns it off, or says nothing of it and gives a credential that is named as one.
-Auth auth_for(const mcp::HttpEndpoint& endpoint, const std::optional<auth::Settings>& oauth);
-/// Whether it has such a credential, or a header that only looks like one.
-bool may_carry_key(const mcp::HttpEndpoint& endpoint);
+Result<ServerSpec> read_http(const FieldReader& fields);
+/// Those of a server that has no others: any in its URL, and else OAuth.
+Credentials credentials_at(const net::Url& url);
 
 /// A command, with the environment that its client would give it.
 Result<ServerSpec> read_stdio(const FieldReader& fields, const Dialect& dialect);
-Auth auth_for(const Command& command);
+/// The names of its variables and flags that are credentials.
+Texts credential_names_in(const Command& command);
 /// Whatever in a command's words is not to be shown.
 Texts hidden_parts(const Texts& argv, std::string_view server = "");
 /// Registers whatever a command's words and variables could give away, in a report or in a crash dump.

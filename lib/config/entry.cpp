@@ -20,16 +20,15 @@ Result<std::optional<TransportKind>> stated_transport(const FieldReader& fields)
 
 Result<ServerSpec> http_entry(const FieldReader& fields, const Dialect& dialect, std::string_view url_key,
                               std::optional<TransportKind> transport) {
-  mcp::HttpEndpoint endpoint = TRY(read_http(fields, url_key));
+  ServerSpec server = TRY(read_http(fields));
   if (!transport && url_key == "httpUrl") transport = TransportKind::http;
-  if (transport != TransportKind::http || !dialect.http_falls_back) endpoint.transport = transport;
-  const auto oauth = fields["oauth"] == false ? std::nullopt : std::optional(TRY(read_oauth(fields)));
-  return ServerSpec{.endpoint = endpoint, .auth = auth_for(endpoint, oauth)};
+  if (transport != TransportKind::http || !dialect.http_falls_back) http_of(server.endpoint)->transport = transport;
+  return server;
 }
 
 Result<ServerSpec> read_endpoint(const FieldReader& fields, const Dialect& dialect) {
   const auto transport = TRY(stated_transport(fields));
-  const auto url_key = fields.first_of({"httpUrl", "url", "serverUrl", "uri"});
+  const auto url_key = url_key_of(fields);
   const bool has_url = !url_key.empty();
   const bool has_command = !fields.first_of({"command", "cmd"}).empty();
   if (!transport && has_url && has_command) {

@@ -34,76 +34,6 @@ Result<std::string> read_port(const FieldReader& fields, std::string_view key) {
   return fail(code::entry_invalid("The field \"{}\" must be a port.", key));
 }
 
-bool names_a_credential(const mcp::HttpEndpoint& endpoint) {
-  return endpoint.url.has_user_info || !secrets_in_url(endpoint.url.text).empty() ||
-         std::ranges::any_of(endpoint.headers, names_credential, &Field::name);
-}
-
-}  // namespace
-
-Result<void> add_header(Fields& headers, const Field& header, const Variables& variables) {
-  const std::string& name = header.name;
-  if (!net::is_valid_header({name, ""})) {
-    // It may be a whole header line, so it is not quoted.
-    return fail(code::entry_invalid("A header's name is empty, or holds a space, a colon or the like."));
-  }
-  const Place place{.description = "the header " + name, .name = name, .is_header = true};
-  const std::string value = TRY(variables.expand_into(header.value, place));
-  if (!net::is_valid_header({name, value})) return fail(code::entry_invalid("The header {} has a line break.", name));
-  if (names_credential(name) && one_of(lower(trim(value)), {"", "basic", "bearer"})) {
-    if (contains(header.value, ":-}")) return {};  // ${KEY:-} says that the key is optional
-    return fail(code::variable_unset("The header {} has an empty credential, as from an unset variable.", name));
-  }
-  const auto is_odd = [&](unsigned char c) { return (c < ' ' && c != '\t') || (c > '~' && names_credential(name)); };
-  if (std::ranges::any_of(value, is_odd)) {
-    return fail(code::entry_invalid("The header {} has an invisible or non-ASCII character.", name)
-                    .with_hint("Type it again: text copied from a page can bring no-break spaces or curly quotes."));
-  }
-  variables.secrets().add(secrets_in_header(name, trim(value)));
-  set_field(headers, {name, std::string(trim(value))});
-  return {};
-}
-
-Result<mcp::HttpEndpoint> read_http(const FieldReader& fields, std::string_view url_key) {
-  const std::string address(trim(TRY(fields.text(url_key))));
-  fields.variables().secrets().add(secrets_in_url(address));
-  fields.variables().secrets().add(opaque_parts(address, fields.name()));
-  const auto url = net::Url::parse(address);
-  if (!url) return fail(code::entry_invalid("The field \"{}\" is not a valid http:// or https:// URL.", url_key));
-
-  Fields written = TRY(fields.map("headers"));
-  append(written, TRY(fields.map("http_headers")));
-  append(written, TRY(fields.nested("requestOptions").map("headers")));  // Continue's
-  Fields by_variable;
-  for (const auto& [name, variable] : TRY(fields.map("env_http_headers"))) {
-    const std::string reference = TRY(reference_to(variable, "env_http_headers", fields.variables()));
-    by_variable.push_back({name, reference});
-  }
-  if (!fields["bearer_token_env_var"].is_null()) {
-    const std::string variable = TRY(fields.text("bearer_token_env_var"));
-    const std::string reference = TRY(reference_to(variable, "bearer_token_env_var", fields.variables()));
-    by_variable.push_back({"Authorization", "Bearer " + reference});
-  }
-  mcp::HttpEndpoint endpoint{.url = *url};
-  for (const Field& header : written) TRY(add_header(endpoint.headers, header, fields.variables()));
-  // These references are of our making, so they are no spelling of the file's.
-  for (const Field& header : by_variable) TRY(add_header(endpoint.headers, header, fields.variables().unrecorded()));
-  return endpoint;
-}
-
-Auth auth_for(const mcp::HttpEndpoint& endpoint, const std::optional<auth::Settings>& oauth) {
-  if ((!oauth || *oauth == auth::Settings()) && names_a_credential(endpoint)) return GivenCredentials();
-  return oauth ? Auth(*oauth) : NoAuth();
-}
-
-bool may_carry_key(const mcp::HttpEndpoint& endpoint) {
-  static const Regex like_a_key(R"(^(?=.*\d)[\w+/=.~-]{8,}$)");
-  return names_a_credential(endpoint) || std::ranges::any_of(endpoint.headers, [](const Field& header) {
-           return is_secret_header(header.name, header.value) && like_a_key.matches(header.value) &&
-                  !lower(header.name).ends_with("-id");  // a tenant's id opens nothing
-         });
-}
-
 Result<auth::Settings> read_oauth(const FieldReader& fields) {
   using auth::Settings;
   static constexpr std::array<std::pair<std::string_view, std::string Settings::*>, 11> texts{{
@@ -158,6 +88,94 @@ Result<auth::Settings> read_oauth(const FieldReader& fields) {
   }
   settings.client_credentials = (grant.empty() ? TRY(fields.text("oauthGrantType")) : grant) == "client_credentials";
   return settings;
+}
+
+}  // namespace
+
+Result<std::optional<Field>> expand_header(const Field& written, const Variables& variables) {
+  const std::string& name = written.name;
+  if (!net::is_valid_header({name, ""})) {
+    // It may be a whole header line, so it is not quoted.
+    return fail(code::entry_invalid("A header's name is empty, or holds a space, a colon or the like."));
+  }
+  const Place place{.description = "the header " + name, .name = name, .is_header = true};
+  const std::string value = TRY(variables.expand_into(written.value, place));
+  if (!net::is_valid_header({name, value})) return fail(code::entry_invalid("The header {} has a line break.", name));
+  if (names_credential(name) && one_of(lower(trim(value)), {"", "basic", "bearer"})) {
+    if (contains(written.value, ":-}")) return std::nullopt;  // ${KEY:-} says that the key is optional
+    return fail(code::variable_unset("The header {} has an empty credential, as from an unset variable.", name));
+  }
+  const auto is_odd = [&](unsigned char c) { return (c < ' ' && c != '\t') || (c > '~' && names_credential(name)); };
+  if (std::ranges::any_of(value, is_odd)) {
+    return fail(code::entry_invalid("The header {} has an invisible or non-ASCII character.", name)
+                    .with_hint("Type it again: text copied from a page can bring no-break spaces or curly quotes."));
+  }
+  variables.secrets().add(secrets_in_header(name, trim(value)));
+  return Field{name, std::string(trim(value))};
+}
+
+bool is_credential_header(const Field& written) {
+  static const Regex variable(R"([${]\{?(?:\w+:(?!-)|\s*+secrets\.)?\s*+([A-Za-z_][\w.-]*+))");
+  return declares_credential(written.name) ||
+         std::ranges::any_of(variable.find_all(written.value),
+                             [](const auto& match) { return names_credential(match[1]); });
+}
+
+std::string_view url_key_of(const FieldReader& fields) {
+  return fields.first_of({"httpUrl", "url", "serverUrl", "uri"});
+}
+
+Result<net::Url> read_url(const FieldReader& fields) {
+  const std::string address(trim(TRY(fields.text(url_key_of(fields)))));
+  fields.variables().secrets().add(secrets_in_url(address));
+  fields.variables().secrets().add(opaque_parts(address, fields.name()));
+  const auto url = net::Url::parse(address);
+  if (!url)
+    return fail(code::entry_invalid("The field \"{}\" is not a valid http:// or https:// URL.", url_key_of(fields)));
+  return *url;
+}
+
+Credentials credentials_at(const net::Url& url) {
+  // Azure Functions calls its key "code", and Google's APIs call theirs "key".
+  const auto is_key = [](const Field& field) {
+    return declares_credential(field.name) || one_of(lower(field.name), {"code", "key", "sig"});
+  };
+  if (url.has_user_info || std::ranges::any_of(net::form_decode(url.query), is_key))
+    return {.origin = url.origin(), .names = {std::string(credential_in_url)}};
+  return {.origin = url.origin(), .oauth = auth::Settings()};
+}
+
+Result<ServerSpec> read_http(const FieldReader& fields) {
+  mcp::HttpEndpoint endpoint{.url = TRY(read_url(fields))};
+  Credentials credentials = credentials_at(endpoint.url);
+  const auto add = [&](const Field& written, const Variables& variables) -> Result<void> {
+    const auto header = TRY(expand_header(written, variables));
+    if (header) set_field(endpoint.headers, *header);
+    if (header && is_credential_header(written)) credentials.names.push_back(header->name);
+    return {};
+  };
+
+  Fields written = TRY(fields.map("headers"));
+  append(written, TRY(fields.map("http_headers")));
+  append(written, TRY(fields.nested("requestOptions").map("headers")));  // Continue's
+  Fields by_variable;
+  for (const auto& [name, variable] : TRY(fields.map("env_http_headers"))) {
+    const std::string reference = TRY(reference_to(variable, "env_http_headers", fields.variables()));
+    by_variable.push_back({name, reference});
+  }
+  if (!fields["bearer_token_env_var"].is_null()) {
+    const std::string variable = TRY(fields.text("bearer_token_env_var"));
+    const std::string reference = TRY(reference_to(variable, "bearer_token_env_var", fields.variables()));
+    by_variable.push_back({"Authorization", "Bearer " + reference});
+  }
+  for (const Field& header : written) TRY(add(header, fields.variables()));
+  // These references are of our making, so they are no spelling of the file's.
+  for (const Field& header : by_variable) TRY(add(header, fields.variables().unrecorded()));
+
+  // An entry that has a key and says nothing of OAuth means the key, so a refusal is about that.
+  credentials.oauth = fields["oauth"] == false ? std::nullopt : std::optional(TRY(read_oauth(fields)));
+  if (!credentials.names.empty() && credentials.oauth == auth::Settings()) credentials.oauth.reset();
+  return ServerSpec{.endpoint = std::move(endpoint), .credentials = std::move(credentials)};
 }
 
 }  // namespace smoke::config

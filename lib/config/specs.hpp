@@ -2,7 +2,7 @@
 #pragma once
 
 #include "config/variables.hpp"
-#include "fleet/source.hpp"
+#include "plan/source.hpp"
 
 namespace smoke::config {
 
@@ -12,6 +12,7 @@ struct GivenLimits {
   bool request = false;
 };
 
+/// A config file, as its client would read it.
 struct Config {
   std::string client;  ///< whose file it is, if that is known
   std::vector<ServerSpec> servers;
@@ -29,9 +30,7 @@ Result<ServerSpec> spec_for_url(const std::string& url, const Variables& variabl
 /// `-- COMMAND`, which inherits the whole environment, but for our own variables.
 Result<ServerSpec> spec_for_command(const Texts& argv, const Variables& variables);
 
-/// Lays `-H 'Name: value'` lines and OAuth flags over an HTTP server's own. An unset variable is its finding, and
-/// takes its endpoint away; fails, without quoting the value, if a line is no header.
-Result<void> lay_over(ServerSpec& server, const Texts& headers, const auth::Settings& oauth,
-                      const Variables& variables);
+/// The `Name: value` of one -H. Nothing if it is optional and has no value. No error quotes the value.
+Result<std::optional<HeaderFlag>> read_header_flag(const std::string& line, const Variables& variables);
 
 }  // namespace smoke::config

@@ -119,21 +119,27 @@ Result<ServerSpec> read_stdio(const FieldReader& entry, const Dialect& dialect) 
     for (std::string& word : command.argv) word = fields.expand_tilde(word);
   }
 
-  ServerSpec server{.auth = auth_for(command)};
+  ServerSpec server{.credentials = {.names = credential_names_in(command)}};
   inherit(command.environment, fields[env_key], dialect, variables);
   protect(command, variables.secrets(), entry.name());
-  if (auto clue = tilde_clue(command.argv)) server.terms.clues.push_back(std::move(*clue));
+  if (auto clue = tilde_clue(command.argv)) server.settings.clues.push_back(std::move(*clue));
   server.endpoint = std::move(command);
   return server;
 }
 
-Auth auth_for(const Command& command) {
-  const auto has_secret = [](const auto& variable) {
-    return !secrets_in_variable(variable.first, variable.second).empty();
-  };
-  const bool given =
-      !secrets_in_arguments(command.argv).empty() || std::ranges::any_of(command.environment, has_secret);
-  return given ? Auth(GivenCredentials()) : NoAuth();
+Texts credential_names_in(const Command& command) {
+  static const Regex flag_or_variable(R"(^(?:--?[\w-]++(?=$|=)|\w++(?==)))");
+  static const Regex password_in_url(R"(://[^\s/:@]*+:\S+@)");
+  Texts names;
+  for (const std::string& word : command.argv) {
+    if (const auto name = flag_or_variable.find(word); name && declares_credential(name->front()))
+      names.emplace_back(name->front());
+    if (password_in_url.matches(word)) names.emplace_back("a password in its arguments");
+  }
+  for (const auto& [name, value] : command.environment) {
+    if ((declares_credential(name) && !value.empty()) || password_in_url.matches(value)) names.push_back(name);
+  }
+  return names;
 }
 
 Texts hidden_parts(const Texts& argv, std::string_view server) {
@@ -155,7 +161,9 @@ void protect(const Command& command, Secrets& secrets, std::string_view server) 
   for (const auto& [name, value] : command.environment) {
     secrets.add(secrets_in_variable(name, value));
     secrets.add(opaque_parts(value, server));
-    if (!one_of(lower(value), {"", "0", "1", "true", "false"})) secrets.add_named(name, value);
+    const bool is_address = is_host_or_port(value) || lower(name).ends_with("host");
+    if (!one_of(lower(value), {"", "true", "false"}) && (!is_address || names_credential(name)))
+      secrets.add_named(name, value);
   }
 }
 

@@ -43,16 +43,16 @@ Result<void> read_time_limits(ServerSpec& server, const FieldReader& fields, con
   const bool is_command = http_of(server.endpoint) == nullptr;
   if (!start && is_command && dialect.start_limit) start = {*dialect.start_limit, "the default of " + dialect.name};
 
-  Terms& terms = server.terms;
-  terms.required = fields["required"] == true;
+  EntrySettings& settings = server.settings;
+  settings.required = fields["required"] == true;
   if (start && !given.start && (is_command || !given.request)) {
-    terms.start_limit = start->length;
-    terms.clues.push_back(is_command ? limit_clue(*start, "starting", code::startup_timeout, "--startup-timeout")
-                                     : limit_clue(*start, "the handshake", code::timeout, "--timeout"));
+    settings.start_limit = start->length;
+    settings.clues.push_back(is_command ? limit_clue(*start, "starting", code::startup_timeout, "--startup-timeout")
+                                        : limit_clue(*start, "the handshake", code::timeout, "--timeout"));
   }
   if (request && !given.request) {
-    terms.request_limit = request->length;
-    terms.clues.push_back(limit_clue(*request, "a request", code::timeout, "--timeout"));
+    settings.request_limit = request->length;
+    settings.clues.push_back(limit_clue(*request, "a request", code::timeout, "--timeout"));
   }
   return {};
 }

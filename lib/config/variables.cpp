@@ -38,20 +38,6 @@ std::map<std::string, size_t> variables_set_in(std::string_view script) {
   return places;
 }
 
-Result<Json> expand_strings(const Variables& variables, Json value, std::string_view key) {
-  if (value.is_string()) {
-    const Place place{.description = fmt::format("the pinned argument {}", key), .name = key};
-    const std::string text = TRY(variables.expand_into(as_text(value), place));
-    variables.secrets().add(secrets_in_variable(key, text));
-    return Json(text);
-  }
-  if (!value.is_structured()) return value;
-  for (auto item = value.begin(); item != value.end(); ++item) {
-    *item = TRY(expand_strings(variables, std::move(*item), value.is_object() ? std::string_view(item.key()) : key));
-  }
-  return value;
-}
-
 }  // namespace
 
 struct Variables::Reference {
@@ -234,6 +220,10 @@ Result<std::string> Variables::expand(std::string_view text, std::string_view fi
   return expand_into(text, {.description = std::string(field)});
 }
 
-Result<Json> Variables::expand_arguments(const Json& arguments) const { return expand_strings(*this, arguments, ""); }
+Result<std::string> Variables::expand_argument(const std::string& key, const std::string& text) const {
+  std::string filled = TRY(expand_into(text, {.description = "the argument " + key, .name = key}));
+  secrets_->add(secrets_in_variable(key, filled));
+  return filled;
+}
 
 }  // namespace smoke::config

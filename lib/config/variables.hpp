@@ -44,8 +44,8 @@ class Variables {
   Result<std::string> expand(std::string_view text, std::string_view field) const;
   /// A value that lands in a credential's place becomes a secret, and must not be empty.
   Result<std::string> expand_into(std::string_view text, const Place& place) const;
-  /// Expands every string in a tool's pinned arguments.
-  Result<Json> expand_arguments(const Json& arguments) const;
+  /// Expands a text in the argument of a tool that has that name.
+  Result<std::string> expand_argument(const std::string& key, const std::string& text) const;
 
   /// The environment, with the user's values laid over it.
   const Environment& all() const { return values_; }

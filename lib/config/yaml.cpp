@@ -102,7 +102,7 @@ class JsonBuilder : public YAML::EventHandler {
       }
       const auto [place, is_new] = places.emplace(key, members.size());
       if (is_new) members.emplace_back(key, Json());
-      if (!is_new) document.repeated_keys.insert(key);
+      if (!is_new) document.repeated_keys.push_back({path_to(key), members[place->second].second});
       members[place->second].second = std::move(items[i + 1]);
     }
     for (const Json& other : merged) {
@@ -111,6 +111,17 @@ class JsonBuilder : public YAML::EventHandler {
       }
     }
     return Json::object_t(std::make_move_iterator(members.begin()), std::make_move_iterator(members.end()));
+  }
+
+  /// Of a key in the map that has just ended.
+  Texts path_to(const std::string& key) const {
+    Texts path;
+    for (const Open& parent : open_) {
+      const bool is_value = parent.node.value.is_object() && parent.items.size() % 2 == 1;
+      path.push_back(is_value ? as_text(parent.items.back()) : std::to_string(parent.items.size()));
+    }
+    path.push_back(key);
+    return path;
   }
 
   void finish(Node node, YAML::anchor_t anchor, const YAML::Mark& mark) {

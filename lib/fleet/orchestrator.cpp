@@ -2,7 +2,7 @@
 
 #include <atomic>
 
-#include "base/codes.hpp"
+#include "baseline/compare.hpp"
 
 namespace smoke {
 namespace {
@@ -14,20 +14,23 @@ bool made_own_call(const Observations& seen) {
                              [](const Step& step) { return step.call && step.call->source == safe_tools::Tier::user; });
 }
 
-Observations observe(Run& run, const ServerSpec& server, const ProbeOptions& options,
+Observations observe(Run& run, const PlannedServer& planned, const ProbeOptions& options,
                      net::Connections* kept = nullptr) {
+  const ServerSpec& server = planned.server;
   Findings of_releases;
+  Texts kept_by_source;
   for (int start = 1;; ++start) {
     Lease lease;
-    Observations seen;
+    Observations seen{.expectations = planned.expectations, .ignored = planned.calls.user.ignore};
     guarded(seen.findings, [&] {
-      lease = run.stop.stop_requested() ? Lease{.findings = {interruption()}} : server.source->prepare(server);
-      if (lease.target) seen = probe(run, *lease.target, options, kept);
+      lease = run.stop.stop_requested() ? Lease{.findings = {interruption()}} : server.source->prepare(planned);
+      if (lease.endpoint) seen = probe(run, planned.target_at(*lease.endpoint), options, kept);
     });
     append(seen.findings, lease.findings);
     Release release;
     guarded(seen.findings, [&] { release = lease.release(seen.has_error() ? Use::failed : Use::worked); });
     append(of_releases, release.findings);
+    append(kept_by_source, release.kept);
     if (release.vanished && start < max_starts && !made_own_call(seen)) continue;
     if (release.vanished) {
       seen.findings.push_back(code::connector_unusable("Another run removed the connection that this one was using.")
@@ -36,6 +39,7 @@ Observations observe(Run& run, const ServerSpec& server, const ProbeOptions& opt
 
     append(seen.findings, of_releases);
     seen.cleanup = release.removed;
+    seen.kept = std::move(kept_by_source);
     seen.consent_link = lease.consent_link;
     if (lease.classification != Classification::unknown) seen.classification = lease.classification;
     return seen;
@@ -70,13 +74,13 @@ bool deserves_second_try(const Observations& seen) {
 }
 
 /// Commands have threads of their own, so that none waits for a process while it could be testing a URL.
-void share_out(Run& run, std::span<const ServerSpec> servers, size_t jobs,
+void share_out(Run& run, std::span<const PlannedServer> servers, size_t jobs,
                const std::function<void(size_t, net::Connections*)>& work) {
   std::array<std::vector<size_t>, 2> queues;
   auto& [commands, others] = queues;
   const bool splits = jobs > run.budgets.processes;
   for (size_t index = 0; index < servers.size(); ++index) {
-    const auto& endpoint = servers[index].endpoint;
+    const auto& endpoint = servers[index].server.endpoint;
     (splits && endpoint && std::holds_alternative<Command>(*endpoint) ? commands : others).push_back(index);
   }
   const size_t processes = std::min(commands.size(), run.budgets.processes);
@@ -93,46 +97,61 @@ void share_out(Run& run, std::span<const ServerSpec> servers, size_t jobs,
   });
 }
 
-std::vector<Observations> observe_all(Run& run, std::span<const ServerSpec> servers, const Plan& plan) {
+std::vector<Observations> observe_all(Run& run, std::span<const PlannedServer> servers, const RunOptions& options) {
   std::vector<Observations> all;
   std::atomic<size_t> done = 0;
   const auto show_progress = [&](size_t count) {
     run.console.show_progress(fmt::format("Tested {} of {}", count, count_of(all.size(), "server")));
   };
   // Under --limit, each wave is only as many servers as may still be probed.
-  for (size_t allowed = plan.limit.value_or(servers.size()); allowed > 0 && all.size() < servers.size();) {
+  for (size_t allowed = options.limit.value_or(servers.size()); allowed > 0 && all.size() < servers.size();) {
     const size_t first = all.size();
     const auto wave = servers.subspan(first, std::min(allowed, servers.size() - first));
-    for (const ServerSpec& server : wave) {
-      if (const auto* http = http_of(server.endpoint)) run.budgets.origins.at(http->url.origin()).pace.expect_caller();
+    for (const PlannedServer& planned : wave) {
+      if (const auto* http = http_of(planned.server.endpoint))
+        run.budgets.origins.at(http->url.origin()).pace.expect_caller();
     }
     all.resize(first + wave.size());
     show_progress(done);
-    share_out(run, wave, std::min(plan.jobs, run.budgets.jobs), [&](size_t offset, net::Connections* kept) {
-      all[first + offset] = observe(run, wave[offset], plan.probe, kept);
+    share_out(run, wave, std::min(options.jobs, run.budgets.jobs), [&](size_t offset, net::Connections* kept) {
+      all[first + offset] = observe(run, wave[offset], options.probe, kept);
       show_progress(++done);
     });
     for (const auto& seen : std::span(all).subspan(first)) allowed -= seen.probe || run.stop.stop_requested() ? 1 : 0;
   }
   for (size_t index = 0; all.size() > 1 && index < all.size() && !run.stop.stop_requested(); ++index) {
-    if (deserves_second_try(all[index])) all[index] = observe(run, servers[index], plan.probe);
+    if (deserves_second_try(all[index])) all[index] = observe(run, servers[index], options.probe);
   }
   run.console.show_progress("");
   return all;
 }
 
+/// Adds what has changed since the baseline, and ends the expectation that nothing broke.
+void compare_with_baseline(const PlannedServer& planned, Observations& seen) {
+  const bool has_listed = seen.probe && seen.probe->tools;
+  if (has_listed && (!planned.baseline || !planned.baseline->tools))
+    return seen.findings.push_back(
+        code::baseline_missing("The baseline has no tools for this server, so nothing was compared."));
+  const Findings changes = planned.baseline ? drift::changes_since(*planned.baseline, seen) : Findings();
+  append(seen.findings, changes);
+  const bool is_broken = includes(changes, code::baseline_broken);
+  if (auto* expected = find_expectation(seen.expectations, Expectation::Kind::baseline);
+      expected && (has_listed || is_broken))
+    expected->outcome = is_broken ? Expectation::Outcome::broken : Expectation::Outcome::held;
+}
+
 }  // namespace
 
-std::vector<ServerResult> test_servers(Run& run, std::span<const ServerSpec> servers, Plan plan) {
+std::vector<ServerResult> test_servers(Run& run, const Plan& plan, RunOptions options) {
+  options.probe.keep_definitions = plan.baseline != BaselineUse::none;
   std::vector<ServerResult> results;
-  results.reserve(servers.size());
-  for (Observations& seen : observe_all(run, servers, plan)) {
+  results.reserve(plan.servers.size());
+  for (Observations& seen : observe_all(run, plan.servers, options)) {
+    const PlannedServer& planned = plan.servers[results.size()];
     if (run.out_of_time) blame_deadline(seen);
-    const ServerSpec& server = servers[results.size()];
-    ServerResult result{std::move(seen), server.id, server.name, server.display_name, server.rerun};
-    if (plan.baseline) append(result.findings, plan.baseline->changes_in(result));
-    plan.policy.own_clients = plan.probe.clients.empty() ? server.own_clients : plan.probe.clients;
-    results.push_back(judge(std::move(result), plan.policy));
+    if (plan.baseline == BaselineUse::compare) compare_with_baseline(planned, seen);
+    options.verdict.own_clients = options.probe.clients.empty() ? planned.server.own_clients : options.probe.clients;
+    results.push_back(judge({std::move(seen), planned.server.identity, planned.server.rerun}, options.verdict));
   }
   return results;
 }

@@ -1,21 +1,20 @@
-// Prepares, probes and releases servers in parallel, then judges them. Results keep the order of the input.
+// Carries out a plan: prepares, probes and releases its servers in parallel, then judges them.
 #pragma once
 
-#include "baseline/baseline.hpp"
-#include "fleet/source.hpp"
+#include "plan/plan.hpp"
 #include "verdict/judge.hpp"
 
 namespace smoke {
 
-struct Plan {
+/// How a plan is carried out and judged, as far as that is the same for every server.
+struct RunOptions {
   ProbeOptions probe;
-  Policy policy;
-  Baseline* baseline = nullptr;
+  VerdictPolicy verdict;
   size_t jobs = 256;
   std::optional<size_t> limit;  ///< of the servers that get probed
 };
 
-/// Servers beyond the limit are neither prepared nor listed.
-std::vector<ServerResult> test_servers(Run& run, std::span<const ServerSpec> servers, Plan plan);
+/// One result for each of the plan's servers, in its order. Those beyond the limit are neither prepared nor listed.
+std::vector<ServerResult> test_servers(Run& run, const Plan& plan, RunOptions options);
 
 }  // namespace smoke

@@ -62,13 +62,26 @@ Result<Sweep> Gateway::recover_journal() {
   return sweep;
 }
 
-Result<std::vector<ServerSpec>> Gateway::servers() {
+Result<void> Gateway::begin() {
   Run& run = site_->run;
   const Sweep sweep = TRY(recover_journal());
   for (const auto& name : sweep.removed)
     run.console.info("Removed {}, which an earlier run left on the gateway.", name);
   for (const auto& failure : sweep.failures) run.console.warn("{}", failure.message);
+  if (sweep.removed.empty() && sweep.failures.empty()) return {};
+  Api api = site_->api(run.stop);
+  site_->inventory.configs = TRY(api.configs());
+  site_->inventory.connections = TRY(api.connections());
+  return {};
+}
 
+Result<Forecast> Gateway::forecast(const PlannedServer& /*planned*/) {
+  return Forecast{.credentials = {"the gateway"}};
+}
+
+Result<std::vector<ServerSpec>> Gateway::servers() {
+  Run& run = site_->run;
+  TRY(site_->arm.token.get(run.stop));
   Inventory& inventory = site_->inventory;
   std::vector<Connector> catalog;
   const auto read_into = [&](auto& place, auto read) -> std::function<Result<void>()> {
@@ -81,27 +94,24 @@ Result<std::vector<ServerSpec>> Gateway::servers() {
   in_parallel(reads.size(), reads.size(), [&](size_t i) { outcomes.at(i) = reads.at(i)(); });
   for (const auto& outcome : outcomes) TRY(outcome);
 
+  const std::string address = gateway_address(name().name, name().resource_group);
   std::vector<ServerSpec> servers;
   for (const Connector& connector : catalog) {
     const std::string& name = connector.api_name;
-    if (!site_->options.every_connector && !is_microsoft_mcp(connector)) continue;
     if (!installers_.emplace(name, std::make_shared<Installer>(*site_, connector)).second)
       continue;  // pages can overlap
-    servers.push_back({.id = id_for(name),
-                       .name = name,
-                       .display_name = connector.display_name,
-                       .auth = SourceCredentials(),
+    servers.push_back({.identity = {id_for(name), name, connector.display_name, address, id_for(address)},
+                       .kind = SourceKind::gateway,
                        .own_clients = {ClientKind::copilot_cli},
+                       .only_if_named = !is_microsoft_mcp(connector),
                        .rerun = {"mcp-smoke", "--only", name}});
     append(servers.back().rerun, site_->options.rerun_flags);
   }
-  if (servers.empty())
-    return cannot_run("The gateway's catalog has no MCP server of Microsoft's.\nName a connector with --only.");
   return servers;
 }
 
-Lease Gateway::prepare(const ServerSpec& server) {
-  Installer& installer = *installers_.at(server.name);
+Lease Gateway::prepare(const PlannedServer& planned) {
+  Installer& installer = *installers_.at(planned.server.identity.name);
   Lease lease = installer.prepare(site_->run.stop);
   lease.await_consent = std::bind_front(&Gateway::await_consent, this, installer.connection());
   return lease;

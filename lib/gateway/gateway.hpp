@@ -1,8 +1,8 @@
 // An Azure connector gateway as a source of servers. docs/gateway.md gives the rules.
 #pragma once
 
-#include "fleet/source.hpp"
 #include "gateway/options.hpp"
+#include "plan/plan.hpp"
 
 namespace smoke::gateway {
 
@@ -22,9 +22,11 @@ class Gateway : public Source {
 
   GatewayName name() const;
 
-  /// Removes what dead runs left, then lists the connectors.
   Result<std::vector<ServerSpec>> servers() override;
-  Lease prepare(const ServerSpec& server) override;
+  Result<Forecast> forecast(const PlannedServer& planned) override;
+  /// Removes what dead runs left.
+  Result<void> begin() override;
+  Lease prepare(const PlannedServer& planned) override;
 
   /// Removes what dead runs left, and from any machine: temporary installs over an hour old, and spent duplicates.
   Result<Sweep> clean_up();

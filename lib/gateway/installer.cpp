@@ -245,7 +245,7 @@ Result<void> Installer::use(Config config, bool save_entry) {
     TRY(site_.endpoint_token.get(attempt.stop));
     endpoint.authorizer = entra_authorizer(site_, attempt.stop);
   }
-  attempt.lease.target = Target{.endpoint = std::move(endpoint), .identity = connector_.api_name};
+  attempt.lease.endpoint = std::move(endpoint);
   return {};
 }
 

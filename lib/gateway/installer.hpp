@@ -1,9 +1,9 @@
 // Does what one connector's standing calls for, and undoes afterwards what was only for the probe.
 #pragma once
 
-#include "fleet/source.hpp"
 #include "gateway/journal.hpp"
 #include "gateway/site.hpp"
+#include "plan/plan.hpp"
 
 namespace smoke::gateway {
 

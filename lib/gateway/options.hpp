@@ -11,9 +11,8 @@ struct Options {
   std::string token;  ///< empty: $MCP_SMOKE_ARM_TOKEN, else the Azure CLI's
   bool open_consent = false;
   bool keep_installs = false;
-  bool every_connector = false;  ///< and not only Microsoft's MCP servers
-  Texts rerun_flags;             ///< those that a printed command must repeat
-  Millis settle_time = 1500ms;   ///< how long a new connection gets to connect by itself before we ask for consent
+  Texts rerun_flags;            ///< those that a printed command must repeat
+  Millis settle_time = 1500ms;  ///< how long a new connection gets to connect by itself before we ask for consent
 };
 
 /// Which gateway.

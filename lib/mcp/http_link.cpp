@@ -22,10 +22,10 @@ std::string describe_body(const net::Response& response, const Json& rpc_error, 
   if (rpc_error.is_object())
     return fmt::format("error {}: {}", excerpt(dump(at(rpc_error, "code"))),
                        excerpt(text_at(rpc_error, "message"), 500));
-  if (!is_html(response) && !trim(response.body).starts_with('<')) return privacy.quote(response.body);
+  if (!is_html(response) && !trim(response.body).starts_with('<')) return privacy.quote_error(response.body);
   static const Regex title("(?is)<title[^>]{0,200}>(.{1,2000}?)</title>");
   const auto match = title.find(std::string_view(response.body).substr(0, 100'000));
-  return match ? "an HTML page titled " + privacy.quote((*match)[1]) : "an HTML page";
+  return match ? "an HTML page titled " + privacy.quote_error((*match)[1]) : "an HTML page";
 }
 
 Finding diagnose(const net::Transfer& transfer, const Json& rpc_error, const Privacy& privacy) {

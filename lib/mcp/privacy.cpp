@@ -3,45 +3,45 @@
 #include "base/result.hpp"
 
 namespace smoke::mcp {
+namespace {
 
-bool returns_content(std::string_view method) {
-  return one_of(method, {"tools/call", "resources/read", "prompts/get"});
+std::string in_quotes(std::string_view text) { return fmt::format("\"{}\"", excerpt(trim(text))); }
+
+bool holds_any(const Json& value, const Texts& parts) {
+  if (value.is_structured())
+    return std::ranges::any_of(value, [&](const Json& item) { return holds_any(item, parts); });
+  return std::ranges::any_of(parts, [&](const std::string& part) { return contains(as_text(value), part); });
 }
 
-std::string text_of_blocks(const Json& result) {
-  std::string text;
-  const auto add = [&](const Json& block) {
-    const Json& inner = at(block, "resource").is_object() ? at(block, "resource") : block;
-    const std::string kind = inner.contains("blob") ? "blob" : text_at(block, "type");
-    if (!text.empty()) text += '\n';
-    inner.contains("text") ? text.append(view_at(inner, "text")) : text.append("[" + kind + "]");
-  };
-  for (const Json& block : list_at(result, "content")) add(block);
-  for (const Json& block : list_at(result, "contents")) add(block);
-  for (const Json& message : list_at(result, "messages")) add(at(message, "content"));
-  return text;
-}
-
-std::string content_text(const Json& result) {
-  std::string text = text_of_blocks(result);
-  if (text.empty() && result.contains("structuredContent")) return dump(at(result, "structuredContent"));
-  return text;
-}
+}  // namespace
 
 std::string withheld(size_t bytes) { return fmt::format("[{} withheld]", count_of(bytes, "byte")); }
 
 Json Privacy::shown_arguments(Json arguments) const {
-  if (!withholds_arguments()) return arguments;
-  for (Json& value : arguments) value = withheld(as_text(value).size());
+  for (Json& value : arguments) {
+    if (withholds_arguments() && holds_any(value, identifiers)) value = withheld(as_text(value).size());
+  }
   return arguments;
 }
 
 std::string Privacy::quote(std::string_view text) const {
-  return withholding() ? withheld(text.size()) : fmt::format("\"{}\"", excerpt(trim(text)));
+  return withholding() ? withheld(text.size()) : in_quotes(text);
 }
 
-std::string Privacy::preview(const Json& result) const {
-  return previews ? excerpt(content_text(result)) : withheld(dump(result).size());
+std::string Privacy::quote_error(std::string_view text) const {
+  return withholding_errors() ? withheld(text.size()) : in_quotes(text);
+}
+
+std::string Privacy::describe(const Json& data) const {
+  if (preview == Preview::none) return withheld(as_text(data).size());
+  return keeps_text() ? excerpt(dump(data)) : shape_of(data);
+}
+
+std::string Privacy::preview_of(const Json& result) const {
+  if (preview == Preview::none) return withheld(dump(result).size());
+  const Json data = data_of(result);
+  if (data.is_null()) return keeps_text() ? excerpt(content_text(result)) : shape_of(text_of_blocks(result));
+  return keeps_text() ? excerpt(data.is_string() ? content_text(result) : dump(data)) : shape_of(data);
 }
 
 }  // namespace smoke::mcp

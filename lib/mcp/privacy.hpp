@@ -1,33 +1,43 @@
-// The content of a tool result, a resource or a prompt is the user's data. This says how much of it a report may show.
+// The content of a tool result, a resource or a prompt is the user's data. This says how much of it a report may hold.
 #pragma once
 
-#include "base/json.hpp"
+#include "base/text.hpp"
+#include "mcp/content.hpp"
 
 namespace smoke::mcp {
 
-bool returns_content(std::string_view method);
-
-/// All the text in such a result. A block that is not text is named, as in "[image]".
-std::string content_text(const Json& result);
-/// The same, without falling back on its structuredContent.
-std::string text_of_blocks(const Json& result);
+/// What a report holds of a result that passed.
+enum class Preview {
+  none,   ///< only its size, and of an error only its message
+  shape,  ///< its types and field names; errors are kept whole
+  text,   ///< its first 200 characters
+};
 
 std::string withheld(size_t bytes);
 
+/// Applies one server's Preview to whatever is about to go into a finding or a transcript.
 struct Privacy {
-  bool previews = true;
+  Preview preview = Preview::shape;
   bool content_requested = false;
-  bool arguments_are_content = false;  ///< the call in hand has values from an earlier result
+  Texts identifiers;  ///< the values in the request in hand that came from an earlier result
 
-  /// Whether anything that the server says now may be content that must not be shown.
-  bool withholding() const { return !previews && content_requested; }
-  bool withholds_arguments() const { return !previews && arguments_are_content; }
-  /// As they are, or only the size of each.
+  bool keeps_text() const { return preview == Preview::text; }
+  /// Whether anything that the server says now may be content that must not be kept.
+  bool withholding() const { return !keeps_text() && content_requested; }
+  /// Whether even what comes with an error must not be kept.
+  bool withholding_errors() const { return preview == Preview::none && content_requested; }
+  bool withholds_arguments() const { return !keeps_text() && !identifiers.empty(); }
+
+  /// A request's arguments, with only the size of each that holds an identifier.
   Json shown_arguments(Json arguments) const;
-  /// An excerpt of the server's words for a finding; only their size while withholding.
+  /// An excerpt of the server's words for a finding, unless they may be content.
   std::string quote(std::string_view text) const;
-  /// A result's first 200 characters, or only its size.
-  std::string preview(const Json& result) const;
+  /// The same for words that are known to be an error.
+  std::string quote_error(std::string_view text) const;
+  /// What a report may say of a result's data.
+  std::string describe(const Json& data) const;
+  /// The same for a whole result.
+  std::string preview_of(const Json& result) const;
 };
 
 }  // namespace smoke::mcp

@@ -1,5 +1,6 @@
 #include "mcp/recorder.hpp"
 
+#include "base/codes.hpp"
 #include "base/credentials.hpp"
 #include "base/regex.hpp"
 #include "base/secrets.hpp"
@@ -25,13 +26,14 @@ bool holds_content(const Json& result) {
 }
 
 /// A result of the same kind that holds `text` alone, so that a replay is still valid MCP.
-Json stand_in(const Json& result, const std::string& text) {
+Json stand_in(const Json& result, const std::string& text, bool keeps_names) {
   const Json block = object_of({{"type", "text"}, {"text", text}});
   Json made;
   if (result.contains("contents")) {
     const Json& first = first_at(result, "contents");
-    made["contents"].push_back(
-        {{"uri", text_at(first, "uri")}, {"mimeType", text_at(first, "mimeType")}, {"text", text}});
+    made["contents"].push_back({{"uri", keeps_names ? text_at(first, "uri") : "withheld:uri"},
+                                {"mimeType", text_at(first, "mimeType")},
+                                {"text", text}});
   } else if (result.contains("messages")) {
     made["messages"].push_back({{"role", "user"}, {"content", block}});
   } else {
@@ -41,6 +43,30 @@ Json stand_in(const Json& result, const std::string& text) {
     if (result.contains(key)) made[key] = at(result, key);
   }
   return made;
+}
+
+/// The request without the identifiers and resource names in it, or null if it has none to hide.
+Json veiled_request(const Json& message, const Privacy& privacy) {
+  Json veiled;
+  if (privacy.withholds_arguments() && at(message, "params").contains("arguments"))
+    (veiled = message)["params"]["arguments"] = privacy.shown_arguments(at(message, "params", "arguments"));
+  // An MCP App's address is part of its tool's definition.
+  if (const auto uri = view_at(message, "params", "uri");
+      !privacy.keeps_text() && !uri.empty() && !uri.starts_with("ui://"))
+    (veiled = message)["params"]["uri"] = "withheld:uri";
+  return veiled;
+}
+
+bool is_error_log(const Json& message) {
+  return one_of(view_at(message, "params", "level"), {"error", "critical", "alert", "emergency"});
+}
+
+/// Cut between words, since the end of a secret may be too short to be known for one.
+std::string tail_of(std::string_view text) {
+  constexpr size_t most = 4096;
+  text = trim(text);
+  const size_t start = text.size() > most ? std::min(text.find_first_of(" \n", text.size() - most), text.size()) : 0;
+  return std::string(start > 0 ? ellipsis : "").append(text.substr(start));
 }
 
 }  // namespace
@@ -79,7 +105,9 @@ Recorder::Entry Recorder::over_http(const Outgoing& outgoing, const net::Request
   entry->url = request.url.text;
   entry->request_headers = request.headers;
   for (Field& header : entry->request_headers) {
-    if (privacy_.withholds_arguments() && header.name.starts_with("Mcp-Param-"))
+    const bool names_resource = header.name == "Mcp-Name" && at(outgoing.message, "params").contains("uri");
+    if (names_resource ? !privacy_.keeps_text()
+                       : privacy_.withholds_arguments() && header.name.starts_with("Mcp-Param-"))
       header.value = withheld(header.value.size());
   }
   for (const auto& header : request.credentials)
@@ -90,15 +118,15 @@ Recorder::Entry Recorder::over_http(const Outgoing& outgoing, const net::Request
 Recorder::Entry Recorder::sent(const Outgoing& outgoing) {
   const Json& message = outgoing.message;
   auto entry = std::make_shared<Exchange>(Exchange{.at_ms = since(start_).count()});
-  Json veiled;
-  if (privacy_.withholds_arguments() && at(message, "params").contains("arguments"))
-    (veiled = message)["params"]["arguments"] = privacy_.shown_arguments(at(message, "params", "arguments"));
+  const Json veiled = veiled_request(message, privacy_);
   if (message.contains("method") && message.contains("id")) {
     waiting_ = entry;
     waiting_for_content_ = returns_content(text_at(message, "method"));
   }
   if (!message.is_null())
     entry->request = veiled.is_null() ? fit(outgoing.text, message, max_text) : fit(dump(veiled), veiled, max_text);
+  if (!message.is_null())
+    console_.trace(server_name, ">", privacy_.preview == Preview::none ? entry->request : outgoing.text);
   if (entries_.size() == max_exchanges) {
     entries_.erase(entries_.end() - 10);
     cut_ = true;
@@ -119,30 +147,41 @@ void Recorder::answered(const Entry& entry, const net::Response& response) {
 }
 
 void Recorder::keep_body(const Entry& entry, std::string_view body) {
-  entry->body = privacy_.withholding() && !body.empty() ? withheld(body.size()) : excerpt(body, max_text);
+  entry->body = privacy_.withholding_errors() && !body.empty() ? withheld(body.size()) : excerpt(body, max_text);
+  if (!body.empty()) console_.trace(server_name, "<", entry->body);
   entry->cut |= body.size() > max_text;
+}
+
+std::string Recorder::frame_for(std::string_view text, const Json& message) {
+  const auto fitted = [&](const Json& changed) { return fit(dump(changed), changed, max_text); };
+  const Json& result = at(message, "result");
+  const bool keeps_errors = privacy_.preview != Preview::none;
+  const bool asks = keeps_errors && at(result, "resultType") == "input_required";
+  if (message.contains("result") && (waiting_for_content_ || holds_content(result)) && !asks) {
+    const bool is_error = at(result, "isError") == true;
+    const std::string said = is_error ? excerpt(text_of_blocks(result), 2000) : privacy_.preview_of(result);
+    waiting_->content_withheld = !is_error;
+    last_result_ = keeps_errors && text.size() <= 4 * max_text ? text : "";
+    return fitted(object_of(
+        {{"jsonrpc", "2.0"}, {"id", at(message, "id")}, {"result", stand_in(result, said, privacy_.keeps_text())}}));
+  }
+  if (!privacy_.keeps_text() && (result.contains("resources") || result.contains("completion")))
+    return fitted(without_content(message));
+  if (at(message, "error").contains("data") && privacy_.withholding_errors()) {
+    Json bare = message;
+    bare["error"].erase("data");
+    return fitted(bare);
+  }
+  const bool may_be_content = privacy_.withholding() && (waiting_for_content_ || !message.is_object());
+  if (may_be_content && !asks && !message.contains("error") && !(keeps_errors && is_error_log(message)))
+    return withheld(text.size());
+  return fit(text, message, message.contains("result") ? max_kept : max_text);
 }
 
 void Recorder::received(std::string_view text, const Json& message) {
   stamp(*waiting_);
-  const Json& result = at(message, "result");
-  const bool asks = privacy_.previews && at(result, "resultType") == "input_required";
-  const bool is_private = (privacy_.withholding() && (waiting_for_content_ || !message.is_object())) ||
-                          (!privacy_.previews && result.contains("completion"));
-  std::string frame;
-  if (message.contains("result") && (waiting_for_content_ || holds_content(result)) && !asks) {
-    const bool is_error = at(result, "isError") == true;
-    const std::string said = is_error ? excerpt(text_of_blocks(result), 2000) : privacy_.preview(result);
-    const Json shortened =
-        object_of({{"jsonrpc", "2.0"}, {"id", at(message, "id")}, {"result", stand_in(result, said)}});
-    frame = fit(dump(shortened), shortened, max_text);
-    waiting_->content_withheld = !is_error;
-    last_result_ = privacy_.previews && text.size() <= 4 * max_text ? text : "";
-  } else if (is_private && !message.contains("error")) {
-    frame = withheld(text.size());
-  } else {
-    frame = fit(text, message, message.contains("result") ? max_kept : max_text);
-  }
+  std::string frame = frame_for(text, message);
+  console_.trace(server_name, "<", privacy_.preview == Preview::none ? frame : text);
   if (waiting_->frames.size() == max_frames) {
     waiting_->frames.pop_back();
     waiting_->cut = true;
@@ -169,26 +208,28 @@ void Recorder::failed(const Finding& finding) {
   Exchange& last = entries_.empty() || !waiting_->request.empty() ? *waiting_ : *entries_.back();
   if (last.failure.empty() && last.frames.empty()) stamp(last);
   if (last.failure.empty()) last.failure = finding.code;
+  // A call that only missed an expectation went well, and its server may have logged the result.
+  if (privacy_.withholding() && !privacy_.withholding_errors() && !finding.is(code::expectation_failed))
+    stderr_of_failures_ = tail_of(stderr_of_failures_ + "\n" + std::exchange(logged_meanwhile, {}));
 }
 
-void Recorder::keep_result() {
-  if (last_result_.empty() || waiting_->frames.empty()) return;
-  waiting_->frames.back() = std::exchange(last_result_, {});
+void Recorder::keep_result(Need need) {
+  const bool is_whole = privacy_.keeps_text() || need == Need::as_error;
+  if (last_result_.empty() || waiting_->frames.empty() || (!is_whole && need == Need::for_checks)) return;
+  waiting_->frames.back() = is_whole ? last_result_ : dump(without_content(json_or_null(last_result_)));
   waiting_->content_withheld = false;
 }
 
-void Recorder::keep_stderr(std::string_view text) {
-  constexpr size_t most = 4096;
-  text = trim(text);
-  // Cut between words, since the end of a secret may be too short to be known for one.
-  const size_t start = text.size() > most ? std::min(text.find_first_of(" \n", text.size() - most), text.size()) : 0;
-  stderr_tail_ = std::string(start > 0 ? ellipsis : "").append(text.substr(start));
+void Recorder::keep_stderr(std::string_view text) { stderr_ = tail_of(text); }
+
+void Recorder::trace_line(std::string_view stream, std::string_view line) {
+  console_.trace(server_name, stream, privacy_.withholding_errors() ? withheld(line.size()) : line);
 }
 
 void Recorder::stamp(Exchange& exchange) const { exchange.duration_ms = since(start_).count() - exchange.at_ms; }
 
 Transcript Recorder::transcript() const {
-  Transcript transcript{.stderr_tail = stderr_tail_, .cut = cut_};
+  Transcript transcript{.stderr_tail = tail_of(stderr_ + "\n" + stderr_of_failures_), .cut = cut_};
   for (const Entry& entry : entries_) transcript.exchanges.push_back(*entry);
   return transcript;
 }

@@ -13,7 +13,7 @@ void Context::report(std::string_view seen, const wire::Harm& harm, std::string_
 
 void Context::report(const wire::Audit& audit) const {
   for (Finding& finding : audit.findings()) {
-    if (finding.is_error() && returns_content(occasion.method)) recorder.keep_result();
+    if (finding.is_error() && returns_content(occasion.method)) recorder.keep_result(Recorder::Need::for_form);
     notes.add_distinct(std::move(finding));
   }
 }

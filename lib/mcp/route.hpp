@@ -28,19 +28,22 @@ struct Context {
 
 /// Owns a context's parts.
 struct Workspace {
-  explicit Workspace(Run& run, net::Connections* kept = nullptr)
+  Workspace(Run& run, std::string server_name, net::Connections* kept = nullptr)
       : caller(std::in_place, run.budgets.origins, run.stop, kept),
         memory(std::in_place, run.budgets.memory, run.stop),
+        recorder(privacy, run.console, std::move(server_name)),
         context{run, notes, privacy, recorder, occasion, *caller, *memory} {}
   /// For another connection of the same probe, whose findings and messages are kept apart.
   explicit Workspace(const Context& first)
-      : context{first.run, notes, privacy, recorder, occasion, first.caller, first.memory} {}
+      : privacy{first.privacy.preview},
+        recorder(privacy, first.run.console, first.recorder.server_name),
+        context{first.run, notes, privacy, recorder, occasion, first.caller, first.memory} {}
 
   std::optional<net::Caller> caller;
   std::optional<Memory::Claim> memory;
   Notes notes;
   Privacy privacy;
-  Recorder recorder{privacy};
+  Recorder recorder;
   wire::Occasion occasion;
   const Context context;
 };

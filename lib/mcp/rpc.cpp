@@ -121,7 +121,7 @@ Result<std::optional<Json>> Connection::handle(Json& message, Pending& pending) 
     pending.stray->message += " (The error's id is null, so clients never match it to their request.)";
   } else if (!message.contains("result") && !message.contains("jsonrpc")) {
     pending.stray = code::rpc_malformed("The reply to {} is JSON, but not JSON-RPC: {}.", pending.method,
-                                        context_.privacy.quote(dump(message)))
+                                        context_.privacy.quote_error(dump(message)))
                         .with_hint(std::string(code::http_not_mcp.hint));
   } else {
     pending.stray = code::rpc_wrong_id("{} was sent with id {} and answered with id {}.", pending.method, last_id_,

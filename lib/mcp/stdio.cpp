@@ -50,7 +50,7 @@ class Stdio : public Transport {
     dismiss_shared_line();
     awaited_id_ = at(outgoing.message, "id");
     bytes_since_request_ = 0;
-    errors_at_request_ = child_->errors.size();
+    errors_at_request_ = child_->error_bytes();
     return {};
   }
 
@@ -97,7 +97,8 @@ class Stdio : public Transport {
           code::force_killed("{} or a child of it outlived its input and SIGTERM, and had to be killed.", name_));
     if (logs_credential(command_, child_->errors))
       context_.notes.add(code::secret_logged("{} wrote a credential to stderr. It is masked in this report.", name_));
-    context_.recorder.keep_stderr(errors_to_show());
+    trace_errors(/*has_ended=*/true);
+    context_.recorder.keep_stderr(errors_before_content_.value_or(child_->errors));
   }
 
  private:
@@ -106,11 +107,21 @@ class Stdio : public Transport {
     scanned_ -= std::exchange(line_start_, 0);
     const size_t before = child_->output.size();
     child_->pump(deadline);
+    trace_errors(/*has_ended=*/false);
     turn_.end_if_idle(*child_);
     // Whoever holds the memory may be waiting for a turn.
     context_.memory.take(std::string_view(child_->output).substr(before), [&] { turn_.end(); });
     bytes_since_request_ += child_->output.size() - before;
     if (child_->finished()) child_->output += '\n';
+  }
+
+  /// Whole lines only, since half of a secret could not be masked.
+  void trace_errors(bool has_ended) {
+    if (!context_.run.console.is_tracing()) return;
+    const std::string_view fresh = child_->errors_since(errors_traced_);
+    const std::string_view lines = has_ended ? fresh : fresh.substr(0, fresh.rfind('\n') + 1);
+    errors_traced_ = child_->error_bytes() - (fresh.size() - lines.size());
+    for (const std::string& line : split(lines, '\n')) context_.recorder.trace_line("stderr:", line);
   }
 
   std::optional<std::string_view> next_line() {
@@ -123,7 +134,9 @@ class Stdio : public Transport {
   }
 
   void note_noise(std::string_view line) {
-    if (line.empty() || std::exchange(noisy_, true)) return;
+    if (line.empty()) return;
+    context_.recorder.trace_line("stdout:", line);
+    if (std::exchange(noisy_, true)) return;
     context_.notes.add(
         code::stdout_noise("It wrote a line to stdout that is not JSON-RPC: {}.", context_.privacy.quote(line)));
   }
@@ -142,20 +155,20 @@ class Stdio : public Transport {
   }
 
   Frame first_words(std::string line) {
-    context_.recorder.logged_meanwhile = child_->errors.substr(std::min(errors_at_request_, child_->errors.size()));
+    context_.recorder.logged_meanwhile = child_->errors_since(errors_at_request_);
     has_spoken_ = true;
     turn_.end();
     return Frame(std::move(line), Channel::line);
   }
 
-  /// A server may log its results, so its stderr counts only up to the point where content must be withheld.
-  const std::string& errors_to_show() const {
-    return errors_before_content_ ? *errors_before_content_ : child_->errors;
-  }
-
   std::string last_words() {
-    const std::string_view errors = trim(errors_to_show());
-    if (errors.empty()) return context_.privacy.withholding() ? "" : " It wrote nothing to stderr.";
+    const Privacy& privacy = context_.privacy;
+    context_.recorder.logged_meanwhile = child_->errors_since(errors_at_request_);
+    // A server may log its results. So once content was asked for, only what it logged in this request is shown.
+    const std::string_view errors = trim(!errors_before_content_        ? child_->errors
+                                         : privacy.withholding_errors() ? *errors_before_content_
+                                                                        : context_.recorder.logged_meanwhile);
+    if (errors.empty()) return privacy.withholding() ? "" : " It wrote nothing to stderr.";
     auto lines = split(errors, '\n');
     // A stack trace, or whatever else follows it, would push the line that names the cause out of view.
     std::erase_if(lines, [](const std::string& line) { return line.starts_with("at "); });
@@ -191,7 +204,8 @@ class Stdio : public Transport {
   size_t line_start_ = 0;  ///< in the child's output
   size_t scanned_ = 0;
   size_t bytes_since_request_ = 0;
-  size_t errors_at_request_ = 0;
+  size_t errors_at_request_ = 0;  ///< these two count all bytes of stderr so far
+  size_t errors_traced_ = 0;
   bool has_spoken_ = false;
   bool noisy_ = false;
   bool shares_lines_ = false;

@@ -39,6 +39,12 @@ class Child {
   /// Closes its input, then asks it and its descendants to end, then kills them. True if that last was needed.
   virtual bool stop() = 0;
 
+  /// How much it has written to standard error so far, and what is still kept of all after such a count.
+  size_t error_bytes() const { return forgotten_errors_ + errors.size(); }
+  std::string_view errors_since(size_t count) const {
+    return std::string_view(errors).substr(std::max(count, forgotten_errors_) - forgotten_errors_);
+  }
+
   std::string input;   ///< still to be written to it
   std::string output;  ///< read and not yet taken
   std::string errors;  ///< the last 128 KiB, at least, of its standard error
@@ -46,8 +52,13 @@ class Child {
  protected:
   void forget_old_errors() {
     constexpr size_t kept = size_t{128} * 1024;
-    if (errors.size() > 2 * kept) errors.erase(0, errors.size() - kept);
+    if (errors.size() <= 2 * kept) return;
+    forgotten_errors_ += errors.size() - kept;
+    errors.erase(0, errors.size() - kept);
   }
+
+ private:
+  size_t forgotten_errors_ = 0;
 };
 
 /// The children of one run, which must not outlive it. Any thread may use it.

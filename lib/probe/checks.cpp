@@ -10,39 +10,46 @@ namespace {
 
 using safe_tools::Check;
 
+/// Runs the checks of one server, and holds the values that they keep.
 class Checker {
  public:
-  Checker(Session& session, const safe_tools::Entry& entry) : session_(session) {
-    for (const Check& check : entry.checks) {
+  Checker(Session& session, const safe_tools::ServerRules& rules) : session_(session) {
+    for (const Check& check : rules.checks) {
       for (const auto& [name, pointer] : check.keep) kept_[name];
     }
   }
 
-  Result<void> run(const Check& check, Step& step) {
-    step.call = {check.tool, safe_tools::Tier::user, check.arguments.value_or(Json::object())};
-    auto outcome = call(check, step);
-    for (const auto& [name, pointer] : check.keep) {
-      if (!outcome) kept_[name].reset();  // an earlier value of that name would be the wrong one
+  /// Why a check cannot be sent at all.
+  std::optional<std::string> obstacle_to(const Check& check) const {
+    if (const auto reason = session_.calls.why_forbidden(check.tool))
+      return fmt::format("Its tool may not be called: {}.", *reason);
+    const std::string arguments = dump(check.arguments.value_or(Json()));
+    for (const auto& [name, value] : kept_) {
+      if (!value && contains(arguments, "${" + name + "}"))
+        return fmt::format("It needs ${{{}}}, which no earlier check gave.", name);
     }
-    return outcome;
+    return std::nullopt;
   }
 
- private:
-  Result<void> call(const Check& check, Step& step) {
-    if (const auto setting = session_.target.terms.turned_off(check.tool))
-      return fail(code::tool_turned_off("The check of {} was not run: it is turned off by {}.", check.tool, *setting));
+  /// An earlier value of the same name would be the wrong one.
+  void forget_values_of(const Check& check) {
+    for (const auto& [name, pointer] : check.keep) kept_[name].reset();
+  }
+
+  Result<void> run(const Check& check, Step& step) {
+    step.call = {check.tool, safe_tools::Tier::user, check.arguments.value_or(Json::object())};
     const auto tool = std::ranges::find(session_.tools, check.tool, &safe_tools::Tool::name);
     if (tool == session_.tools.end())
       return fail(code::expectation_failed("The tool {} of a check is not listed.", check.tool));
     auto pinned = safe_tools::judge_pinned(*tool, {check.tool, check.arguments}, safe_tools::Tier::user);
     if (!pinned) return fail(code::expectation_failed("{} cannot be called: {}.", check.tool, pinned.error().reason));
     safe_tools::Call& made = pinned->call;
-    if (check.arguments) made.arguments = TRY(filled_in(made.arguments, "", made.taken));
+    if (check.arguments) made.arguments = filled_in(made.arguments, made.taken);
 
     const auto start = Clock::now();
     const auto reply = send_call(session_, *tool, made, step);
     const Millis took = since(start);
-    session_.recorder.keep_result();  // or a replay could not get past this check
+    session_.recorder.keep_result(mcp::Recorder::Need::for_checks);
     const Json result = TRY(check.expects_error ? as_error(check, reply, step) : reply);
     if (check.expects_error) {
       if (const auto said = mcp::text_of_blocks(result); check.expect_text.empty() && safe_tools::tells_of_outage(said))
@@ -53,12 +60,13 @@ class Checker {
     } else {
       TRY(judge_result(session_, *tool, result, check.expect_text, step));
     }
-    TRY(check_data(check, data_of(result)));
+    TRY(check_data(check, mcp::data_of(result)));
     if (took <= check.within.value_or(took)) return {};
     return fail(code::expectation_failed("{} took {} ms, and its check allows {} ms.", check.tool, took.count(),
                                          check.within->count()));
   }
 
+ private:
   /// A refusal in JSON-RPC is as good an error as a result that is one. A broken connection is not.
   Result<Json> as_error(const Check& check, const Result<Json>& reply, Step& step) const {
     const Json& refusal = reply ? null_json : reply.error().evidence.rpc_error;
@@ -70,7 +78,7 @@ class Checker {
     }
     if (at(*reply, "isError") == true) return reply;
     return fail(code::expectation_failed("{} should have returned an error, and gave {}.", check.tool,
-                                         session_.privacy.quote(mcp::content_text(*reply))));
+                                         shown(mcp::data_of(*reply))));
   }
 
   Result<void> check_data(const Check& check, const Json& data) {
@@ -81,8 +89,11 @@ class Checker {
     for (const auto& [pointer, expected] : members_at(check.equals)) {
       const Json part = TRY(part_at(pointer));
       if (schema::validate({{"const", expected}}, part).outcome == schema::Outcome::valid) continue;
+      // The one value that the user asked about is the error itself. A whole list or text is content.
+      const bool is_one_value = part.is_primitive() && !pointer.empty() && !session_.privacy.withholding_errors();
       return fail(code::expectation_failed("In the result of {}, \"{}\" should be {}, and is {}.", check.tool, pointer,
-                                           excerpt(dump(expected)), shown(part)));
+                                           excerpt(dump(expected)),
+                                           is_one_value ? excerpt(dump(part), 80) : shown(part)));
     }
     if (!check.schema.is_null()) TRY(check_schema(check, data));
     for (const auto& [name, pointer] : check.keep) {
@@ -94,6 +105,10 @@ class Checker {
   }
 
   Result<void> check_schema(const Check& check, const Json& data) const {
+    // Most keywords say nothing about a text, so an error message would pass nearly any schema.
+    if (data.is_string() || data.is_null())
+      return fail(code::expectation_failed(
+          "The result of {} is not JSON, so it cannot fit its check's schema. It is {}.", check.tool, shown(data)));
     const schema::Verdict verdict = schema::validate(check.schema, data);
     if (verdict.outcome == schema::Outcome::valid) return {};
     if (verdict.outcome == schema::Outcome::not_checked) {
@@ -101,42 +116,40 @@ class Checker {
                                            verdict.keyword, excerpt(verdict.reason)));
     }
     // A pointer, and the reason for some keywords, are made of the result's keys.
-    const std::string detail = session_.privacy.previews ? excerpt(trim(verdict.pointer + " " + verdict.reason)) : "";
+    const auto is_harmless = [](const std::string& key) {
+      return mcp::is_field_name(key) || (key.size() < 4 && integer(key));
+    };
+    const bool may_show_place =
+        session_.privacy.keeps_text() ||
+        (!session_.privacy.withholding_errors() && one_of(verdict.keyword, {"required", "type"}) &&
+         std::ranges::all_of(split(verdict.pointer, '/'), is_harmless));
+    const std::string detail = may_show_place ? excerpt(trim(verdict.pointer + " " + verdict.reason)) : "";
     return fail(code::expectation_failed("The result of {} breaks \"{}\" in its check's schema{}{}. It is {}.",
                                          check.tool, verdict.keyword, detail.empty() ? "" : ": ", detail, shown(data)));
   }
 
-  std::string shown(const Json& value) const {
-    return session_.privacy.previews ? excerpt(dump(value)) : mcp::withheld(dump(value).size());
-  }
+  std::string shown(const Json& value) const { return session_.privacy.describe(value); }
 
-  Result<Json> filled_in(Json value, const std::string& key, Texts& taken) const {
-    if (value.is_string()) return filled_text(text_at(value), key, taken);
-    if (!value.is_structured()) return value;
-    for (auto item = value.begin(); item != value.end(); ++item)
-      *item = TRY(filled_in(*item, value.is_object() ? item.key() : key, taken));
-    return value;
-  }
-
-  /// Only the user's own text is expanded: a kept value is the server's, and could name any variable.
-  Result<Json> filled_text(const std::string& written, const std::string& key, Texts& taken) const {
+  /// Puts in the values that earlier checks kept, and adds each to `taken`.
+  Json filled_in(Json value, Texts& taken) const {
     static const Regex reference(R"(\$\{([^{}]++)\})");
-    const auto expanded = [&](const std::string& part) -> Result<std::string> {
-      return part.empty() ? part : text_at(TRY(session_.options.expand({{key, part}})), key);
-    };
+    if (value.is_structured()) {
+      for (Json& item : value) item = filled_in(item, taken);
+    }
+    if (!value.is_string()) return value;
+    const std::string written = text_at(value);
     std::string text;
     size_t copied = 0;
     for (const auto& match : reference.find_all(written)) {
       const auto found = kept_.find(std::string(match[1]));
       if (found == kept_.end()) continue;
-      const std::optional<Json>& value = found->second;
-      if (!value) return fail(code::check_not_run("It needs {}, which no earlier check gave.", match[0]));
-      taken.push_back(as_text(*value));
-      if (match[0] == written) return *value;
-      text += TRY(expanded(written.substr(copied, offset_of(match[0], written) - copied))) + as_text(*value);
+      const Json kept = found->second.value_or(Json());
+      taken.push_back(as_text(kept));
+      if (match[0] == written) return kept;
+      text += written.substr(copied, offset_of(match[0], written) - copied) + taken.back();
       copied = offset_of(match[0], written) + match[0].size();
     }
-    return Json(text + TRY(expanded(written.substr(copied))));
+    return text + written.substr(copied);
   }
 
   Session& session_;
@@ -145,17 +158,24 @@ class Checker {
 
 }  // namespace
 
-void run_checks(Session& session, const safe_tools::Policy& policy, Breadth breadth) {
-  Checker checker(session, *policy.user);
+void run_checks(Session& session, Breadth breadth) {
+  constexpr auto kind = Expectation::Kind::check;
+  const std::vector<Check>& checks = session.calls.user.checks;
+  Checker checker(session, session.calls.user);
   session.result.tool_reason = "your --safe-tools file has checks for it";
-  if (auto listed = check_expected_tools(session, policy); !listed) {
-    session.step(StepKind::tools_call, [&](Step&) { return listed; });
-    return;
+  for (size_t index = 0; index < (breadth == Breadth::one_call ? 1 : checks.size()) && !session.connection_failed();
+       ++index) {
+    const Check& check = checks[index];
+    if (auto obstacle = checker.obstacle_to(check)) {
+      find_expectation(session.expectations, kind, index)->reason = std::move(*obstacle);
+      checker.forget_values_of(check);
+      continue;
+    }
+    if (!session.step(StepKind::tools_call, [&](Step& step) { return checker.run(check, step); }))
+      checker.forget_values_of(check);
+    session.settle(kind, index);
   }
-  for (const Check& check : policy.user->checks) {
-    session.step(StepKind::tools_call, [&](Step& step) { return checker.run(check, step); });
-    if (breadth == Breadth::one_call || session.connection_failed()) return;
-  }
+  if (session.result.steps.back().kind != StepKind::tools_call) session.result.steps.push_back({StepKind::tools_call});
 }
 
 }  // namespace smoke

@@ -27,7 +27,7 @@ void survey_server(Session& session) {
                              .revision = name_of(*result.revision),
                              .stateless_only = includes(result.step(StepKind::initialize).findings, code::one_era_only),
                              .startup_ms = session.client.startup().count(),
-                             .required = session.target.terms.required,
+                             .required = session.target.settings.required,
                              .pages = session.tool_pages,
                              .tokens = result.tokens ? result.tokens->total : 0};
   if (const auto* http = http_of(session.target.endpoint)) {

@@ -4,7 +4,7 @@
 #include "base/codes.hpp"
 #include "base/credentials.hpp"
 #include "base/regex.hpp"
-#include "probe/session.hpp"
+#include "probe/calls.hpp"
 
 namespace smoke {
 namespace {
@@ -80,8 +80,7 @@ class DeepProbe {
   void ask(StepKind kind, const std::string& method, const Json& params) {
     step(kind, [&](Step& made) -> Result<void> {
       const Json result = TRY(client_.request({method, params}));
-      if (!mcp::returns_content(method)) return {};
-      made.result = session_.privacy.preview(result);
+      if (mcp::returns_content(method)) keep_preview(session_, result, made);
       return {};
     });
   }
@@ -140,7 +139,7 @@ class DeepProbe {
         if (!page && page.error().evidence.rpc_error.is_null()) return fail(page.error());
         if (!page) return fail(code::app_invalid("The app {} cannot be read. {}", excerpt(uri), page.error().message));
         const auto verdict = check_app(excerpt(uri), *page);
-        if (!verdict) session_.recorder.keep_result();
+        if (!verdict) session_.recorder.keep_result(mcp::Recorder::Need::as_error);
         if (!verdict) made.ending = Step::Ending::answered;
         TRY(verdict);
       }

@@ -94,12 +94,11 @@ bool make_new_calls(Session& session, const safe_tools::Choice& choice, bool rea
 }
 
 void explain_the_rest(Session& session, const safe_tools::Choice& choice) {
-  std::map<std::string_view, const safe_tools::Verdict*> verdicts;
-  for (const auto& verdict : choice.verdicts) verdicts.emplace(verdict.tool, &verdict);
+  std::map<std::string_view, const safe_tools::ToolDecision*> decisions;
+  for (const auto& decision : choice.decisions) decisions.emplace(decision.tool, &decision);
   const auto why = [&](const std::string& tool) -> std::string {
-    if (const auto setting = session.target.terms.turned_off(tool)) return "it is turned off by " + *setting;
-    if (!verdicts.contains(tool)) return "its x-mcp-header is invalid";
-    if (!verdicts.at(tool)->callable) return verdicts.at(tool)->reason;
+    if (!decisions.contains(tool)) return "its x-mcp-header is invalid";
+    if (!decisions.at(tool)->callable) return decisions.at(tool)->reason;
     return session.connection_failed() ? "an earlier call got no answer" : "the limit on calls was reached";
   };
   for (const ToolSignature& tool : session.result.tools.value_or(std::vector<ToolSignature>())) {
@@ -109,24 +108,19 @@ void explain_the_rest(Session& session, const safe_tools::Choice& choice) {
 
 }  // namespace
 
-void call_other_tools(Session& session, safe_tools::Policy policy) {
+void call_other_tools(Session& session) {
   // The user's pins have been called, and must not stand in the way of the rest.
-  const safe_tools::Entry limits = policy.user == nullptr
-                                       ? safe_tools::Entry()
-                                       : safe_tools::Entry{.skip = policy.user->skip, .never = policy.user->never};
-  policy.user = &limits;
-  policy.identifiers = &session.identifiers;
-  std::erase_if(session.tools,
-                [&](const auto& tool) { return session.target.terms.turned_off(tool.name).has_value(); });
+  safe_tools::CallPolicy policy = session.calls;
+  policy.user = {.skip = policy.user.skip, .never = policy.user.never};
 
-  safe_tools::Choice choice = safe_tools::choose(session.tools, policy);
+  safe_tools::Choice choice = safe_tools::choose(session.tools, policy, &session.identifiers);
   bool scouted = false;
   for (size_t round = 1; round < max_rounds && may_go_on(session); ++round) {
     if (!make_new_calls(session, choice, /*reading_itself=*/false)) {
       if (!choice.lacks_arguments || choice.skip || std::exchange(scouted, true)) break;
       Scout(session).run();
     }
-    choice = safe_tools::choose(session.tools, policy);
+    choice = safe_tools::choose(session.tools, policy, &session.identifiers);
   }
   make_new_calls(session, choice, /*reading_itself=*/false);
   make_new_calls(session, choice, /*reading_itself=*/true);

@@ -1,6 +1,5 @@
 // --deep: whether a server takes two clients at once, and whether it asks for the credentials that it was given.
 #include "base/codes.hpp"
-#include "base/credentials.hpp"
 #include "probe/calls.hpp"
 #include "safe_tools/results.hpp"
 
@@ -45,12 +44,12 @@ void open_second_session(Session& session) {
 
 void call_without_credentials(Session& session) {
   const auto* http = http_of(session.target.endpoint);
-  const bool given = session.target.has_credentials || session.client.authorized();
+  const bool given = session.target.has_credentials() || session.client.authorized();
   if (http == nullptr || !given || session.connection_failed()) return;
   const auto skip = [&](const char* why) {
     session.result.steps.push_back({.kind = StepKind::without_credentials, .result = why});
   };
-  if (!secrets_in_url(http->url.text).empty()) return skip("its key is part of its URL");
+  if (has(session.target.credential_names, credential_in_url)) return skip("its key is part of its URL");
   const auto tool_of = [&](const safe_tools::Call& call) -> const safe_tools::Tool& {
     return *std::ranges::find(session.tools, call.tool, &safe_tools::Tool::name);
   };
@@ -60,7 +59,7 @@ void call_without_credentials(Session& session) {
   if (call == session.worked.end()) return skip("no call that worked is safe to repeat");
 
   mcp::HttpEndpoint bare{http->url, http->headers, session.result.transport};
-  std::erase_if(bare.headers, [](const Field& header) { return is_secret_header(header.name, header.value); });
+  std::erase_if(bare.headers, [&](const Field& header) { return has(session.target.credential_names, header.name); });
   const mcp::Endpoint endpoint = std::move(bare);
   mcp::Workspace apart(session);  // the refusal that is due is no fault
   mcp::Client stranger(session.options.route(endpoint, apart.context), session.options_to_reconnect(), apart.context);

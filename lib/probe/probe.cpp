@@ -1,7 +1,5 @@
 #include "probe/probe.hpp"
 
-#include <list>
-
 #include "base/codes.hpp"
 #include "base/credentials.hpp"
 #include "base/regex.hpp"
@@ -9,59 +7,47 @@
 #include "clients/assess.hpp"
 #include "net/http.hpp"
 #include "probe/calls.hpp"
+#include "safe_tools/rules_file.hpp"
 #include "wire/shapes.hpp"
 
 namespace smoke {
 namespace {
 
-safe_tools::Policy policy_for(const Session& session) {
-  const std::array identities{session.target.identity, session.client.server().name};
-  return {session.options.user_entries.find(identities), safe_tools::CuratedMap::built_in().find(identities),
-          session.options.weakest_tier};
+/// An entry's word counts before the flag's, and the user's entry before ours. --no-preview beats them all.
+mcp::Preview preview_for(const safe_tools::CallPolicy& calls, mcp::Preview of_flags) {
+  const auto is_public = calls.user.preview || calls.built_in == nullptr ? calls.user.preview : calls.built_in->preview;
+  if (!is_public || of_flags == mcp::Preview::none) return of_flags;
+  return *is_public ? mcp::Preview::text : mcp::Preview::none;
 }
 
-/// Takes the tools that the user turned off out of the session, so that nothing can call them, whatever pins them.
-Result<void> call_permitted_tool(Session& session, safe_tools::Policy policy, Step& step) {
-  Texts off;
-  Texts settings;
-  std::erase_if(session.tools, [&](const safe_tools::Tool& tool) {
-    const auto setting = session.target.terms.turned_off(tool.name);
-    if (setting) off.push_back(tool.name);
-    if (setting && !has(settings, *setting)) settings.push_back(*setting);
-    return setting.has_value();
-  });
-  if (off.empty()) return call_safe_tool(session, policy, step);
-
-  const bool pin_is_off = policy.user != nullptr && has(off, policy.user->tool);
-  if (pin_is_off || session.tools.empty()) {
-    const std::string what = pin_is_off ? "the pinned tool " + policy.user->tool : "every tool";
-    session.result.tool_reason =
-        fmt::format("No tool was called: {} is turned off by {}.", what, join(settings, " and "));
-    return fail(code::tool_turned_off("{}", session.result.tool_reason));
+/// Adds the entries that only the server's own name can select.
+Result<void> complete_call_policy(Session& session) {
+  const std::string& own_name = session.client.server().name;
+  safe_tools::CallPolicy& calls = session.calls;
+  calls.built_in = safe_tools::curated_rules(std::array{session.target.name, own_name});
+  if (session.target.rules_by_own_name) {
+    calls.user = TRY(session.target.rules_by_own_name(own_name));
+    Expectations all = expectations_in(calls);
+    if (const auto* baseline = find_expectation(session.expectations, Expectation::Kind::baseline))
+      all.push_back(*baseline);
+    session.expectations = std::move(all);
   }
-  // The server does list them, so no entry may miss them.
-  std::list<safe_tools::Entry> entries;
-  for (const auto** entry : {&policy.user, &policy.built_in}) {
-    if (*entry == nullptr) continue;
-    safe_tools::Entry& copy = entries.emplace_back(**entry);
-    std::erase_if(copy.expect_tools, [&](const std::string& name) { return has(off, name); });
-    if (has(off, copy.tool)) copy = {.preview = copy.preview, .expect_tools = copy.expect_tools};
-    *entry = &copy;
-  }
-  session.notes.add(
-      code::tool_turned_off("Never called, because of {}: {}.", join(settings, " and "), excerpt(list_some(off), 400)));
-  return call_safe_tool(session, policy, step);
+  session.privacy.preview = preview_for(calls, session.options.preview);
+  return {};
 }
 
-void call_tools(Session& session, const safe_tools::Policy& policy, Breadth breadth) {
-  if (session.options.call && policy.user != nullptr && !policy.user->checks.empty()) {
-    run_checks(session, policy, breadth);
+void call_tools(Session& session, Breadth breadth) {
+  using enum Expectation::Kind;
+  if (auto listed = compare_rules_with_tools(session); !listed) {
+    session.step(StepKind::tools_call, [&](Step&) { return listed; });
+  } else if (session.calls.enabled && !session.calls.user.checks.empty()) {
+    run_checks(session, breadth);
   } else {
-    session.step(StepKind::tools_call, [&](Step& step) { return call_permitted_tool(session, policy, step); });
+    session.step(StepKind::tools_call, [&](Step& step) { return call_safe_tool(session, step); });
+    for (const auto kind : {pinned_call, result_text}) session.settle(kind);
   }
   if (session.options.every_tool || session.options.deep) session.caller.add_load();
-  if (session.options.call && session.options.every_tool && breadth == Breadth::as_asked)
-    call_other_tools(session, policy);
+  if (session.calls.enabled && session.options.every_tool && breadth == Breadth::as_asked) call_other_tools(session);
 }
 
 void run_steps(Session& session, Breadth breadth) {
@@ -75,12 +61,14 @@ void run_steps(Session& session, Breadth breadth) {
   result.server_info = server.name.empty() ? "" : server.name + "@" + server.version;
   result.revision = server.revision;
   result.transport = server.transport;
-  const auto policy = policy_for(session);
-  for (const auto* entry : {policy.user, policy.built_in})
-    session.privacy.previews &= entry == nullptr || entry->preview;
+  if (const auto completed = complete_call_policy(session); !completed) {
+    session.notes.add(completed.error());
+    append(result.steps, std::array{Step{tools_list}, Step{tools_call}});
+    return session.client.close();
+  }
 
   if (session.step(tools_list, [&](Step& step) { return list_tools(session, step); })) {
-    call_tools(session, policy, breadth);
+    call_tools(session, breadth);
   } else {
     result.steps.push_back({tools_call});
   }
@@ -104,7 +92,7 @@ void probe_other_era(Session& first) {
     return first.notes.add(
         code::revision_mismatch("server/discover lists a revision of the initialize era, yet initialize is refused."));
   }
-  mcp::ClientOptions client = first.target.terms.applied_to(first.options.client, first.target.endpoint);
+  mcp::ClientOptions client = first.target.settings.applied_to(first.options.client, first.target.endpoint);
   client.stateless_only = true;
   client.wait = 0s;
   client.renew_credentials = false;  // they have just worked, so a refusal is about the method
@@ -157,7 +145,7 @@ void note_environment(const Command& command, const Observations& seen, Session&
 
 Classification classify(const Observations& seen, const Session& session, int last_status) {
   if (seen.has(Effect::consent) || seen.has(code::login_lapsed)) return Classification::needs_consent;
-  if (session.target.has_credentials || session.client.authorized()) return Classification::connected;
+  if (session.target.has_credentials() || session.client.authorized()) return Classification::connected;
   return seen.probe->revision && !one_of(last_status, {401, 403}) ? Classification::keyless : Classification::unknown;
 }
 
@@ -182,6 +170,20 @@ bool Session::step(StepKind kind, const std::function<Result<void>(Step&)>& acti
   return outcome.has_value();
 }
 
+void Session::settle(Expectation::Kind kind, size_t index) {
+  Expectation* expectation = find_expectation(expectations, kind, index);
+  if (expectation == nullptr) return;
+  const Step& latest = result.steps.back();
+  const Finding* error = latest.error();
+  if (latest.status() == Status::passed) {
+    expectation->outcome = Expectation::Outcome::held;
+  } else if (error != nullptr && !error->is_ours()) {
+    expectation->outcome = Expectation::Outcome::broken;
+  } else {
+    expectation->reason = latest.findings.back().message;
+  }
+}
+
 bool Session::connection_failed() const {
   return last_fault &&
          (last_fault->effect == Effect::consent ||
@@ -190,7 +192,7 @@ bool Session::connection_failed() const {
 }
 
 mcp::ClientOptions Session::options_to_reconnect() const {
-  mcp::ClientOptions again = target.terms.applied_to(options.client, target.endpoint);
+  mcp::ClientOptions again = target.settings.applied_to(options.client, target.endpoint);
   again.revision = result.revision;
   again.wait = 0s;
   again.renew_credentials = false;  // they have just worked
@@ -204,15 +206,16 @@ void prepare_to_probe() {
 }
 
 Observations probe(Run& run, const Target& target, const ProbeOptions& options, net::Connections* kept) {
-  mcp::Workspace workspace(run, kept);
-  workspace.privacy.previews = options.previews;
-  Session session(target, options, target.terms.applied_to(options.client, target.endpoint), workspace.context);
+  mcp::Workspace workspace(run, target.name, kept);
+  workspace.privacy.preview = preview_for(target.calls, options.preview);
+  Session session(target, options, target.settings.applied_to(options.client, target.endpoint), workspace.context);
   session.result.survey.asked = options.clients;
   run_steps(session, Breadth::as_asked);
-  if (const auto* entry = policy_for(session).user) session.result.ignored = entry->ignore;
   survey_server(session);
-  Observations seen{.findings = session.notes.take()};
-  if (options.both_eras && session.result.revision) probe_other_era(session);
+  Observations seen{
+      .findings = session.notes.take(), .expectations = session.expectations, .ignored = session.calls.user.ignore};
+  if (options.both_eras && session.result.revision && !includes(seen.findings, code::entry_unmatched))
+    probe_other_era(session);
 
   seen.probe = std::move(session.result);
   const int last_status = session.last_fault ? session.last_fault->evidence.status : 0;
@@ -221,7 +224,8 @@ Observations probe(Run& run, const Target& target, const ProbeOptions& options, 
     seen.probe->endpoint = http->url.text;
     if (kept != nullptr && seen.has_error()) kept->close();
     if (last_status == 404 || last_status >= 500) check_health(http->url, session);
-    if (seen.classification == Classification::keyless && seen.has(code::no_safe_tool))
+    if (seen.classification == Classification::keyless &&
+        (seen.has(code::no_safe_tool) || seen.has(code::call_not_made)))
       session.notes.add(code::credentials_untested("The tools were listed without credentials, and none was called."));
   } else {
     const auto& command = std::get<Command>(target.endpoint);
@@ -229,7 +233,7 @@ Observations probe(Run& run, const Target& target, const ProbeOptions& options, 
     note_environment(command, seen, session);
   }
   append(seen.findings, session.notes.take());
-  for (const auto& [finding, explains] : target.terms.clues) {
+  for (const auto& [finding, explains] : target.settings.clues) {
     const auto was_seen = [&](const Code& kind) { return seen.has(kind); };
     if (explains.empty() ? seen.has_error() : std::ranges::any_of(explains, was_seen)) seen.findings.push_back(finding);
   }

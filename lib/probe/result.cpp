@@ -32,13 +32,13 @@ std::vector<const Step*> ProbeResult::calls() const {
   return all;
 }
 
-std::vector<Placed> Observations::all_findings() const {
-  std::vector<Placed> all;
+std::vector<StepFinding> Observations::all_findings() const {
+  std::vector<StepFinding> all;
   for (const Step& step : steps()) {
     for (const Finding& finding : step.findings) all.push_back({&finding, &step});
   }
   for (const Finding& finding : findings) all.push_back({&finding, nullptr});
-  std::ranges::stable_sort(all, std::greater(), [](const Placed& placed) { return placed.finding->effect; });
+  std::ranges::stable_sort(all, std::greater(), [](const StepFinding& placed) { return placed.finding->effect; });
   return all;
 }
 

@@ -6,6 +6,7 @@
 
 namespace smoke {
 
+/// The state of one probe while it runs.
 class Session : public mcp::Context {
  public:
   Session(const Target& probed, const ProbeOptions& settings, mcp::ClientOptions client_options,
@@ -13,11 +14,16 @@ class Session : public mcp::Context {
       : Context(context),
         target(probed),
         options(settings),
+        calls(probed.calls),
+        expectations(probed.expectations),
         client(settings.route(probed.endpoint, context), std::move(client_options), context) {}
 
   /// Times `action`, and gives the step what was noted meanwhile. A fault that is only a warning or a note skips the
   /// step. An action that finds fault with a usable reply sets the step's ending to `answered`. True if none ended it.
   bool step(StepKind kind, const std::function<Result<void>(Step&)>& action);
+
+  /// Ends that expectation, if the plan has it, as the latest step ended.
+  void settle(Expectation::Kind kind, size_t index = 0);
 
   /// Whether a step got no answer at all, so that later ones would only wait in vain.
   bool connection_failed() const;
@@ -26,6 +32,8 @@ class Session : public mcp::Context {
 
   const Target& target;
   const ProbeOptions& options;
+  safe_tools::CallPolicy calls;  ///< these two are the target's, with what the handshake adds
+  Expectations expectations;
   mcp::Client client;
   ProbeResult result;
   std::vector<safe_tools::Tool> tools;
@@ -40,7 +48,7 @@ class Session : public mcp::Context {
 /// tool_list.cpp: lists the tools and checks them for what breaks clients.
 Result<void> list_tools(Session& session, Step& step);
 /// tool_call.cpp: chooses a safe call, makes it and judges its result.
-Result<void> call_safe_tool(Session& session, const safe_tools::Policy& policy, Step& step);
+Result<void> call_safe_tool(Session& session, Step& step);
 /// client_fit.cpp: applies the clients' rules to the server itself, once its session has ended.
 void survey_server(Session& session);
 /// deep.cpp: the read-only steps of --deep.

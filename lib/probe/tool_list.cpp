@@ -66,7 +66,7 @@ Result<void> list_tools(Session& session, Step& step) {
   session.result.tokens = clients::estimate_tokens(entries);
   // With no config file to give the server's key, the shortest is assumed.
   session.result.survey.look_at_tools(entries,
-                                      {session.target.named_by_config ? session.target.identity : "x", server.name});
+                                      {session.target.named_by_config ? session.target.name : "x", server.name});
 
   Texts bad_headers;
   for (Json& entry : entries) {

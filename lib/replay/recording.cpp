@@ -98,7 +98,7 @@ Recording::Recording(const ServerResult& server) {
     caveats_.insert(fmt::format("The sender pinned {} with --safe-tools. Call that tool to meet the recorded reply.",
                                 one_line(call->tool)));
   }
-  for (const Placed& placed : findings) {
+  for (const StepFinding& placed : findings) {
     const Finding& finding = *placed.finding;
     stream_stalled_ |= finding.is(code::sse_no_endpoint);
     if (finding.is(code::baseline_broken, code::expectation_failed)) {

@@ -51,7 +51,7 @@ Programme make_programme(const RunResult& run) {
 void announce(const Programme& programme, const std::string& origin, std::ostream& stream) {
   std::ostringstream out;  // in one piece, for a program that waits to read it
   for (const auto& [path, server, recording] : programme.replayed) {
-    out << fmt::format("{}{}\n  {}  {}   {}\n", origin, path, label(server->status), title(*server), outcome(*server));
+    out << fmt::format("{}{}\n  {}  {}   {}\n", origin, path, label(*server), title(*server), outcome(*server));
     for (const std::string& caveat : recording->caveats()) out << fmt::format("  Note: {}\n", caveat);
   }
   out << programme.omissions << "Point any Streamable HTTP client at a URL above. Ctrl-C stops.\n";

@@ -45,12 +45,13 @@ std::vector<std::string> wrap(const std::string& text, size_t columns) {
   return lines;
 }
 
+/// Lays out the results of one run.
 class Screen {
  public:
   Screen(const RunResult& run, const ConsoleStyle& style) : run_(run), style_(style) {
     for (const ServerResult& server : run.servers) {
       if (!shows(server)) continue;
-      indent_ = std::max(indent_, label(server.status).size() + 2);
+      indent_ = std::max(indent_, label(server).size() + 2);
       if (const size_t width = width_of(title(server)); width <= widest_name_column) names_ = std::max(names_, width);
     }
   }
@@ -61,7 +62,9 @@ class Screen {
       if (shows(server)) add_server(*shown.emplace_back(&server));
     }
     if (!text_.empty()) text_ += '\n';
-    return std::move(text_) + console_grid(shown, columns_of(run_), style_) + totals(run_) + '\n';
+    text_ += console_grid(shown, columns_of(run_), style_);
+    for (const std::string& line : remarks(run_)) text_ += line + '\n';
+    return std::move(text_) + totals(run_) + '\n';
   }
 
  private:
@@ -77,19 +80,19 @@ class Screen {
   }
 
   void add_server(const ServerResult& server) {
-    const std::string_view verdict = label(server.status);
+    const std::string_view verdict = label(server);
     const std::string summary = outcome(server);
     const bool timed = server.has_telling_time();
     const std::string latency = timed ? "   " + describe(Millis(total_latency_ms(server))) : "";
     const size_t name_width = std::max({names_, width_of(title(server)), size_t{1}});
     const bool fits = style_.columns == 0 || indent_ + name_width + 3 + width_of(summary + latency) <= style_.columns;
-    text_ += paint(verdict, colour_of(server.status)).append(indent_ - verdict.size(), ' ');
+    text_ += paint(verdict, colour_of(shown_status(server))).append(indent_ - verdict.size(), ' ');
     text_ +=
         fits ? fmt::format("{:{}}   ", title(server), name_width) : title(server) + '\n' + std::string(indent_, ' ');
     text_ += summary + (timed ? paint(latency, Colour::dim) : "") + '\n';
 
     const auto cause = cause_of(server);
-    for (const Placed& placed : server.all_findings()) {
+    for (const StepFinding& placed : server.all_findings()) {
       const Finding& finding = *placed.finding;
       if (!shows(finding, server)) continue;
       if (!cause || cause->finding != &finding) add_heading(finding, step_of(placed));
@@ -97,7 +100,9 @@ class Screen {
       add_paragraph(finding.hint);
     }
     if (style_.verbosity == Verbosity::verbose) {
-      for (const auto& [name, value] : facts(server)) add_paragraph(name + ": " + value);
+      for (const auto& [name, value] : facts(server, Destination::console)) add_paragraph(name + ": " + value);
+    } else if (!server.kept.empty()) {
+      add_paragraph("Created and kept: " + join(server.kept, ", "));
     }
     if (!server.consent_link.empty()) text_ += printable(server.consent_link) + '\n';
   }
@@ -130,13 +135,15 @@ class Screen {
 }  // namespace
 
 void write_console(const Report& report, std::ostream& out, const ConsoleStyle& style) {
+  if (const Texts lines = changes(report); !lines.empty())
+    out << fmt::format("Changed since the previous result:\n  {}\n\n", fmt::join(lines, "\n  "));
   out << Screen(*report, style).text();
 }
 
 void write_consent_links(const Report& report, std::ostream& out) {
   for (const ServerResult& server : report->servers) {
     if (server.consent_link.empty()) continue;
-    out << fmt::format("{}  {}\n{}\n", label(server.status), title(server), printable(server.consent_link));
+    out << fmt::format("{}  {}\n{}\n", label(server), title(server), printable(server.consent_link));
   }
 }
 

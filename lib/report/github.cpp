@@ -18,21 +18,21 @@ std::string escaped(std::string_view text) {
 }
 
 std::string row(const ServerResult& server) {
-  const std::string_view emphasis = is_failure(server.status) ? "**" : "";
-  return fmt::format("| {0}{1}{0} | {2} | {3} | {4} |\n", emphasis, label(server.status), escaped(title(server)),
+  const std::string_view emphasis = server.fails_run() ? "**" : "";
+  return fmt::format("| {0}{1}{0} | {2} | {3} | {4} |\n", emphasis, label(server), escaped(title(server)),
                      escaped(replace_all(outcome(server), "   ", ": ")),
                      server.probe ? describe(Millis(total_latency_ms(server))) : "");
 }
 
 std::string problems(const ServerResult& server) {
   std::string text;
-  for (const Placed& placed : server.all_findings()) {
+  for (const StepFinding& placed : server.all_findings()) {
     const Finding& finding = *placed.finding;
     if (finding.effect == Effect::note) continue;
     text += fmt::format("- {} `{}`: {}\n  Next: {}\n", severity(finding), finding.code, escaped(finding.message),
                         escaped(finding.hint));
   }
-  return text.empty() ? "" : fmt::format("\n### {} {}\n\n{}", label(server.status), escaped(title(server)), text);
+  return text.empty() ? "" : fmt::format("\n### {} {}\n\n{}", label(server), escaped(title(server)), text);
 }
 
 std::string section(std::span<const ServerResult* const> servers, const auto& write) {
@@ -47,6 +47,14 @@ std::string section(std::span<const ServerResult* const> servers, const auto& wr
     }
   }
   return left_out == 0 ? text : text + fmt::format("\nAnd {} more, in the JSON report.\n", left_out);
+}
+
+std::string bullets(const Texts& lines) {
+  constexpr size_t most = 100;
+  std::string text;
+  for (const std::string& line : lines | std::views::take(most)) text += "\n- " + escaped(line);
+  if (lines.size() > most) text += fmt::format("\n- And {} more", lines.size() - most);
+  return text.empty() ? "" : text + "\n";
 }
 
 std::string grid_row(const ServerResult& server, const Clients& columns) {
@@ -82,19 +90,22 @@ std::string command_property(std::string_view text) {
 
 void write_markdown(const Report& report, std::ostream& out) {
   const auto servers = problems_first(*report);
-  out << fmt::format("\n## mcp-smoke\n\n{}\n\n| Status | Server | Outcome | Time |\n|---|---|---|--:|\n{}{}{}\n{}\n",
-                     totals(*report), section(servers, row), markdown_grid(servers, columns_of(*report)),
+  out << fmt::format("\n## mcp-smoke\n\n{}\n{}{}", totals(*report), bullets(remarks(*report)),
+                     bullets(changes(report)));
+  if (!servers.empty()) out << "\n| Status | Server | Outcome | Time |\n|---|---|---|--:|\n";
+  out << fmt::format("{}{}{}\n{}\n", section(servers, row), markdown_grid(servers, columns_of(*report)),
                      section(servers, problems), escaped(provenance(*report)));
 }
 
 void write_annotations(const Report& report, std::ostream& out) {
+  const auto annotate = [&](const std::string& about, const Finding& finding) {
+    if (!finding.is_error()) return;
+    out << fmt::format("::error title={}::{}%0A{}\n", command_property(about + " (" + finding.code + ")"),
+                       command_data(finding.message), command_data(finding.hint));
+  };
+  for (const Finding& finding : report->findings) annotate("mcp-smoke", finding);
   for (const ServerResult& server : report->servers) {
-    for (const Placed& placed : server.all_findings()) {
-      const Finding& finding = *placed.finding;
-      if (!finding.is_error()) continue;
-      out << fmt::format("::error title={}::{}%0A{}\n", command_property(title(server) + " (" + finding.code + ")"),
-                         command_data(finding.message), command_data(finding.hint));
-    }
+    for (const StepFinding& placed : server.all_findings()) annotate(title(server), *placed.finding);
   }
 }
 

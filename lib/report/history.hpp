@@ -5,6 +5,7 @@
 
 namespace smoke::report {
 
+/// One result of a server, as much as a history needs.
 struct Sample {
   int64_t at_ms;  ///< since 1970
   Status status;

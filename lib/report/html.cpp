@@ -112,7 +112,7 @@ list history_view(const History& history) {
 
 object server_view(const ServerResult& server, const History& history, size_t place, int64_t slowest_ms) {
   list findings;
-  for (const Placed& placed : server.all_findings()) {
+  for (const StepFinding& placed : server.all_findings()) {
     const Finding& finding = *placed.finding;
     findings.emplace_back(object{{"severity", std::string(severity(finding))},
                                  {"code", finding.code},
@@ -121,8 +121,8 @@ object server_view(const ServerResult& server, const History& history, size_t pl
   }
   list known;
   for (const auto& [name, value] : facts(server)) known.emplace_back(object{{"name", name}, {"value", value}});
-  return {{"class", css_class(server.status)},
-          {"label", replace_all(label(server.status), "_", " ")},
+  return {{"class", css_class(shown_status(server))},
+          {"label", replace_all(label(server), "_", " ")},
           {"title", title(server)},
           {"outcome", outcome(server)},
           {"warns", server.has(Effect::warning)},
@@ -167,6 +167,12 @@ object grid_view(std::span<const ServerResult* const> servers, const Clients& co
           {"legend", fmt::format("{}. {} Point at a cell for its reasons.", reported_legend, token_legend)}};
 }
 
+list paragraphs(const Texts& lines) {
+  list all;
+  for (const std::string& line : lines) all.emplace_back(object{{"text", line}});
+  return all;
+}
+
 list tiles(const RunResult& run) {
   constexpr std::array<std::pair<Status, const char*>, 5> captions{{{Status::passed, "passed"},
                                                                     {Status::failed, "failed"},
@@ -191,6 +197,8 @@ void write_html(const Report& report, std::ostream& out) {
   out << mustache(page_template)
              .render(object{{"totals", totals(*report)},
                             {"provenance", provenance(*report)},
+                            {"remarks", paragraphs(remarks(*report))},
+                            {"changes", paragraphs(changes(report))},
                             {"tiles", tiles(*report)},
                             {"has_history", has_history}});
   const auto servers = problems_first(*report);

@@ -1,7 +1,10 @@
 #include "report/joiner.hpp"
 
+#include <numeric>
+
 #include "base/codes.hpp"
 #include "base/regex.hpp"
+#include "identity/matching.hpp"
 #include "report/wording.hpp"
 
 namespace smoke::report {
@@ -22,7 +25,7 @@ Result<std::vector<Path>> json_files_below(const Path& folder) {
 /// Writers add up times and print codes as they are, since in a run both are ours.
 bool is_plausible(const ServerResult& server) {
   static const Regex code_form(R"(^[a-z0-9-]+\z)");
-  const auto has_code = [](const Placed& placed) { return code_form.matches(placed.finding->code); };
+  const auto has_code = [](const StepFinding& placed) { return code_form.matches(placed.finding->code); };
   const auto has_time = [](const Step& step) { return step.latency_ms >= 0 && step.latency_ms <= INT32_MAX; };
   return std::ranges::all_of(server.all_findings(), has_code) &&
          (!server.probe || std::ranges::all_of(server.probe->steps, has_time));
@@ -30,13 +33,60 @@ bool is_plausible(const ServerResult& server) {
 
 Sample sample_of(const ServerResult& server, int64_t at_ms) {
   const int64_t latency_ms = server.has_telling_time() ? std::min<int64_t>(total_latency_ms(server), INT32_MAX) : -1;
-  return {at_ms, server.status, static_cast<int32_t>(latency_ms)};
+  return {at_ms, shown_status(server), static_cast<int32_t>(latency_ms)};
 }
 
-/// A server that CI starts gets another port each time.
-std::string address_of(const ServerResult& server) {
-  static const Regex own_port(R"(^https?://(?:localhost|127\.0\.0\.1|\[::1])\K:\d+)");
-  return server.probe ? own_port.replace(server.probe->endpoint, "") : "";
+/// A result from the future would hide every real one until then.
+Result<int64_t> time_of(const std::string& timestamp, const Path& file) {
+  constexpr Millis clock_skew = 10min;
+  const auto at_ms = epoch_millis_of(timestamp);
+  if (!at_ms)
+    return cannot_run("{} is damaged: it has no valid timestamp.\nRemove it, or leave it out.", file.string());
+  if (*at_ms > epoch_millis() + clock_skew.count()) {
+    return cannot_run(
+        "{} has a timestamp in the future: {}.\nCorrect the clock of this machine or of the one that wrote it, or "
+        "leave it out.",
+        file.string(), timestamp);
+  }
+  return *at_ms;
+}
+
+/// How much a saved result says about which server it is. Each release has added to that; less is more.
+int vagueness_of(const ServerIdentity& server) {
+  return !server.address_id.empty() ? 0 : (server.address.empty() ? 3 : 1) + (server.id.empty() ? 1 : 0);
+}
+
+Findings missing_shards(const std::set<Shard>& shards) {
+  constexpr size_t most_named = 10;
+  std::map<size_t, size_t> present;
+  for (const Shard shard : shards) ++present[shard.of];
+  Findings findings;
+  for (const auto& [of, count] : present) {
+    Texts missing;
+    for (size_t number = 1; number <= of && missing.size() < most_named; ++number) {
+      if (!shards.contains({number, of})) missing.push_back(fmt::format("{}/{}", number, of));
+    }
+    if (!missing.empty())
+      findings.push_back(
+          code::shard_missing("Only {} of {} shards gave a report. Missing: {}.", count, of, join(missing, ", ")));
+  }
+  return findings;
+}
+
+/// Tells the reader why a server that has moved is listed twice.
+void point_to_failed_namesakes(std::vector<ServerResult>& servers) {
+  std::map<std::string_view, const ServerResult*> failed;
+  for (const ServerResult& server : servers) {
+    if (server.fails_run()) failed.emplace(server.identity.id, &server);
+  }
+  for (ServerResult& server : servers) {
+    const auto other = failed.find(server.identity.id);
+    if (server.fails_run() || server.identity.id.empty() || other == failed.end() || server.has(code::failure_replaced))
+      continue;
+    server.findings.push_back(
+        code::failure_replaced("This result does not replace the failure of a server of the same name at {}.",
+                               other->second->identity.address));
+  }
 }
 
 }  // namespace
@@ -56,75 +106,102 @@ Result<std::vector<Path>> report_files(const Texts& operands) {
 void Joiner::Track::absorb(Track other) {
   first_seen = std::min(first_seen, other.first_seen);
   append(history, other.history);
-  for (const auto& [address, sample] : other.newest_by_address)
-    newest_by_address[address] = std::max(newest_by_address[address], sample);
-  if (other.deciding <= deciding) return;  // of two at the same instant, the worse decides
-  newest = std::move(other.newest);
-  deciding = other.deciding;
-  run_ms = other.run_ms;
+  // Of two at the same instant, the worse counts.
+  if (other.newest.sample > newest.sample) newest = std::move(other.newest);
+  if (other.newest_call > newest_call) {
+    newest_call = other.newest_call;
+    failed_call = std::move(other.failed_call);
+  }
 }
 
-/// Entries of one name share an id, though one may be production and the other staging.
-void Joiner::Track::warn_of_replaced_failure() {
-  if (is_failure(deciding.status)) return;
-  for (const auto& [address, sample] : newest_by_address) {
-    if (address.empty() || !is_failure(sample.status) || includes(newest.findings, code::failure_replaced)) continue;
-    newest.findings.push_back(code::failure_replaced(
-        "This result replaces that of a server of the same name at {}, whose latest run failed.", address));
+Joiner::Track::Kept Joiner::Track::deciding() && {
+  if (!failed_call || newest.result.fails_run() || newest.sample == newest_call) return std::move(newest);
+  if (!failed_call->result.has(code::failure_kept)) {
+    failed_call->result.findings.push_back(code::failure_kept(
+        "A later run, at {}, called no tool, so this failure still counts.", newest.result.tested_at));
   }
+  return std::move(*failed_call);
 }
 
 Result<void> Joiner::add(const Path& file) {
   RunResult run = TRY(read_report(file));
-  const auto at_ms = epoch_millis_of(run.timestamp);
-  if (!at_ms || !std::ranges::all_of(run.servers, is_plausible)) {
-    return cannot_run("{} is damaged: it has {}.\nRemove it, or leave it out.", file.string(),
-                      at_ms ? "a finding code or a latency that no run writes" : "no valid timestamp");
+  TRY(time_of(run.timestamp, file));
+  if (!std::ranges::all_of(run.servers, is_plausible))
+    return cannot_run(
+        "{} is damaged: it has a finding code or a latency that no run writes.\nRemove it, or leave it out.",
+        file.string());
+
+  std::map<Key, size_t> alike;
+  for (size_t place = 0; ServerResult & server : std::exchange(run.servers, {})) {
+    const ServerIdentity& identity = server.identity;
+    Key key{identity.id, identity.id.empty() ? identity.name : "",
+            identity.address_id.empty() ? identity.address : identity.address_id, 0};
+    std::get<size_t>(key) = alike[key]++;
+    const Sample sample = sample_of(server, TRY(time_of(server.tested_at, file)));
+    const auto calls = server.probe ? server.probe->calls() : std::vector<const Step*>();
+    const bool has_failed_call = std::ranges::any_of(calls, [](const Step* call) { return call->error() != nullptr; });
+    Track track{.newest = {std::move(server), sample, run.duration_ms},
+                .newest_call = calls.empty() ? Sample{} : sample,
+                .first_seen = {sample.at_ms, place++},
+                .history = {sample}};
+    if (has_failed_call) track.failed_call = track.newest;
+    if (const auto [known, is_new] = tracks_.try_emplace(key, std::move(track)); !is_new)
+      known->second.absorb(std::move(track));  // NOLINT(bugprone-use-after-move): try_emplace has left it alone
   }
-  std::set<Key> taken;
-  for (ServerResult& server : std::exchange(run.servers, {})) {
-    Key key{server.id, server.id.empty() ? server.api_name : ""};
-    while (!taken.insert(key).second) ++key.namesake;
-    const Sample sample = sample_of(server, *at_ms);
-    Track track{std::move(server), sample, run.duration_ms, {*at_ms, taken.size()}, {sample}};
-    track.newest_by_address[address_of(track.newest)] = sample;
-    if (const auto known = tracks_.find(key); known != tracks_.end()) {
-      known->second.absorb(std::move(track));
-    } else {
-      tracks_.emplace(key, std::move(track));
-    }
-  }
+  shards_.merge(run.shards);
   if (run.timestamp > heading_.timestamp) heading_ = std::move(run);
   return {};
 }
 
-/// A server with no id is the one of its name that has one. Among namesakes, the first is the first, and so on.
-void Joiner::match_by_name() {
-  std::multimap<std::pair<int64_t, size_t>, Track*> identified;
-  for (auto& [key, track] : tracks_) {
-    if (!key.id.empty()) identified.emplace(track.first_seen, &track);
+/// Adds each track that says less about its server to the one that says more, if there is one.
+std::vector<Joiner::Track> Joiner::matched_tracks() {
+  std::map<int, std::vector<Track>> by_vagueness;
+  for (Track& track : tracks_ | std::views::values)
+    by_vagueness[vagueness_of(track.newest.result.identity)].push_back(std::move(track));
+  const auto identities = [](const std::vector<Track>& tracks) {
+    Identities all;
+    for (const Track& track : tracks) all.push_back(&track.newest.result.identity);
+    return all;
+  };
+  std::vector<Track> matched;
+  for (std::vector<Track>& vaguer : by_vagueness | std::views::values) {
+    const auto pairs = pair_up(identities(matched), identities(vaguer), Addresses::must_agree);
+    std::vector<bool> is_absorbed(vaguer.size());
+    for (size_t index = 0; index < pairs.size(); ++index) {
+      if (!pairs[index]) continue;
+      matched[index].absorb(std::move(vaguer[*pairs[index]]));
+      is_absorbed[*pairs[index]] = true;
+    }
+    for (size_t index = 0; index < vaguer.size(); ++index) {
+      if (!is_absorbed[index]) matched.push_back(std::move(vaguer[index]));
+    }
   }
-  std::map<std::string, size_t> namesakes;
-  for (Track* track : identified | std::views::values) {
-    const std::string name = track->newest.api_name;
-    if (auto same = tracks_.extract(Key{"", name, namesakes[name]++})) track->absorb(std::move(same.mapped()));
-  }
+  return matched;
 }
 
-Joined Joiner::finish() && {
-  match_by_name();
-  std::multimap<std::pair<int64_t, size_t>, Track*> in_order;
-  for (Track& track : tracks_ | std::views::values) in_order.emplace(track.first_seen, &track);
+Result<Joined> Joiner::finish(const Texts& only) && {
+  std::vector<Track> tracks = matched_tracks();
+  Identities identities;
+  for (const Track& track : tracks) identities.push_back(&track.newest.result.identity);
+  Positions selected(tracks.size());
+  std::iota(selected.begin(), selected.end(), 0);
+  if (!only.empty()) selected = TRY(ServerIndex(identities).select(only));
+  std::ranges::stable_sort(selected, {}, [&](size_t position) { return tracks[position].first_seen; });
+
   Joined joined{std::move(heading_), {}};
   joined.run.duration_ms = 0;
-  for (Track* track : in_order | std::views::values) {
-    track->warn_of_replaced_failure();
-    History& history = joined.histories.emplace_back(std::move(track->history));
+  // Those who asked for some servers by name have them all.
+  joined.run.shards = only.empty() ? shards_ : std::set<Shard>();
+  joined.run.findings = missing_shards(joined.run.shards);
+  for (const size_t position : selected) {
+    History& history = joined.histories.emplace_back(std::move(tracks[position].history));
     std::sort(history.begin(), history.end());
     history.erase(std::unique(history.begin(), history.end()), history.end());
-    joined.run.servers.push_back(std::move(track->newest));
-    joined.run.duration_ms = std::max(joined.run.duration_ms, track->run_ms);  // shards run side by side
+    Track::Kept deciding = std::move(tracks[position]).deciding();
+    joined.run.servers.push_back(std::move(deciding.result));
+    joined.run.duration_ms = std::max(joined.run.duration_ms, deciding.run_ms);  // shards run side by side
   }
+  point_to_failed_namesakes(joined.run.servers);
   return joined;
 }
 

@@ -8,6 +8,7 @@ namespace smoke::report {
 /// The files among `operands`, and every .json file in or below the folders among them.
 Result<std::vector<Path>> report_files(const Texts& operands);
 
+/// The result of joining, before it is masked.
 struct Joined {
   RunResult run;
   std::vector<History> histories;  ///< one for each server
@@ -18,31 +19,35 @@ class Joiner {
  public:
   /// Fails, naming the file, if it is damaged.
   Result<void> add(const Path& file);
-  Joined finish() &&;
+  /// With `only`, keeps just the servers of those names, and fails if one matches none.
+  Result<Joined> finish(const Texts& only) &&;
 
  private:
-  struct Key {
-    std::string id;
-    std::string name;     ///< only if it has no id, as in a report of 0.1.0
-    size_t namesake = 0;  ///< how many with that id and name stood before it in its report
-
-    auto operator<=>(const Key&) const = default;
-  };
+  /// The results that are certainly of one server.
   struct Track {
-    ServerResult newest;
-    Sample deciding;
-    int64_t run_ms = 0;                     ///< how long the deciding run took
+    /// A result, and how long its run took.
+    struct Kept {
+      ServerResult result;
+      Sample sample;
+      int64_t run_ms = 0;
+    };
+    Kept newest;
+    Sample newest_call;                     ///< of the results in which a tool was called
+    std::optional<Kept> failed_call;        ///< that result, if its call failed
     std::pair<int64_t, size_t> first_seen;  ///< when, and where in that report
     History history;
-    std::map<std::string, Sample> newest_by_address;
 
     void absorb(Track other);
-    void warn_of_replaced_failure();
+    /// The newest, unless that made no call and would hide a failed one.
+    Kept deciding() &&;
   };
+  /// Its id or name, its address, and how many alike stood before it in its report.
+  using Key = std::tuple<std::string, std::string, std::string, size_t>;
 
-  void match_by_name();
+  std::vector<Track> matched_tracks();
 
   RunResult heading_;
+  std::set<Shard> shards_;
   std::map<Key, Track> tracks_;
 };
 

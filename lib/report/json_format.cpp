@@ -25,7 +25,7 @@ auto read_each(const Json& value, std::string_view key, auto read) {
   return items;
 }
 
-Json write_finding(const Placed& placed) {
+Json write_finding(const StepFinding& placed) {
   const Finding& finding = *placed.finding;
   Json value = object_of({{"code", finding.code},
                           {"severity", severity(finding)},
@@ -147,8 +147,23 @@ void read_calls(const Json& value, std::vector<Step>& steps) {
   steps.insert(place, rows.begin(), rows.end());
 }
 
-Json write_uncalled(const Uncalled& tool) { return object_of({{"tool", tool.tool}, {"reason", tool.reason}}); }
-Uncalled read_uncalled(const Json& value) { return {text_at(value, "tool"), text_at(value, "reason")}; }
+Json write_uncalled(const UncalledTool& tool) { return object_of({{"tool", tool.tool}, {"reason", tool.reason}}); }
+UncalledTool read_uncalled(const Json& value) { return {text_at(value, "tool"), text_at(value, "reason")}; }
+
+Json write_expectation(const Expectation& expected) {
+  return object_of({{"kind", name_in(expectation_kinds, expected.kind)},
+                    {"subject", expected.subject},
+                    {"outcome", name_in(expectation_outcomes, expected.outcome)},
+                    {"reason", or_null(expected.reason)}});
+}
+
+Expectation read_expectation(const Json& value) {
+  return {named_in<Expectation::Kind>(expectation_kinds, text_at(value, "kind")).value_or(Expectation::Kind::check),
+          text_at(value, "subject"),
+          named_in<Expectation::Outcome>(expectation_outcomes, text_at(value, "outcome"))
+              .value_or(Expectation::Outcome::not_run),
+          text_at(value, "reason")};
+}
 
 Json write_signature(const ToolSignature& tool) {
   const auto write = [](const ToolSignature::Argument& argument) {
@@ -272,36 +287,46 @@ Step* owner_of(const Json& finding, const Json& entry, ServerResult& server) {
 
 Json server_to_json(const ServerResult& server) {
   const auto calls = server.probe ? server.probe->calls() : std::vector<const Step*>();
-  const auto write_with_call = [&](const Placed& placed) {
+  const auto write_with_call = [&](const StepFinding& placed) {
     Json finding = write_finding(placed);
     if (const auto call = std::ranges::find(calls, placed.step); call != calls.end())
       finding["call"] = call - calls.begin();
     return finding;
   };
-  return object_of({{"id", server.id},
-                    {"apiName", server.api_name},
-                    {"displayName", server.display_name.empty() ? server.api_name : server.display_name},
-                    {"classification", or_null(name_in(classification_names, server.classification))},
-                    {"status", name_in(status_names, server.status)},
-                    {"cleanup", server.cleanup},
-                    {"findings", write_each(server.all_findings(), write_with_call)},
-                    {"clients", write_verdicts(server.clients)},
-                    {"rerun", server.rerun},
-                    {"probe", server.probe ? write_probe(*server.probe) : Json()}});
+  return object_of(
+      {{"id", server.identity.id},
+       {"addressId", or_null(server.identity.address_id)},
+       {"apiName", server.identity.name},
+       {"displayName", server.identity.display_name.empty() ? server.identity.name : server.identity.display_name},
+       {"classification", or_null(name_in(classification_names, server.classification))},
+       {"status", name_in(status_names, server.status)},
+       {"testedAt", server.tested_at},
+       {"cleanup", server.cleanup},
+       {"kept", server.kept},
+       {"expectations", write_each(server.expectations, write_expectation)},
+       {"findings", write_each(server.all_findings(), write_with_call)},
+       {"clients", write_verdicts(server.clients)},
+       {"rerun", server.rerun},
+       {"probe", server.probe ? write_probe(*server.probe) : Json()}});
 }
 
 std::optional<ServerResult> server_from_json(const Json& entry) {
   const auto status = named_in<Status>(status_names, text_at(entry, "status"));
   if (!status || !at(entry, "apiName").is_string()) return std::nullopt;
   const auto classification = named_in<Classification>(classification_names, text_at(entry, "classification"));
-  ServerResult server{
-      {.classification = classification.value_or(Classification::unknown), .cleanup = at(entry, "cleanup") == true},
-      text_at(entry, "id"),
-      text_at(entry, "apiName"),
-      text_at(entry, "displayName"),
-      texts_at(entry, "rerun"),
-      *status,
-      read_verdicts(at(entry, "clients"))};
+  ServerResult server{{.classification = classification.value_or(Classification::unknown),
+                       .expectations = read_each(entry, "expectations", read_expectation),
+                       .kept = texts_at(entry, "kept"),
+                       .cleanup = at(entry, "cleanup") == true},
+                      {.id = text_at(entry, "id"),
+                       .name = text_at(entry, "apiName"),
+                       .display_name = text_at(entry, "displayName"),
+                       .address = text_at(entry, "probe", "endpoint"),
+                       .address_id = text_at(entry, "addressId")},
+                      texts_at(entry, "rerun"),
+                      *status,
+                      read_verdicts(at(entry, "clients")),
+                      text_at(entry, "testedAt")};
   if (at(entry, "probe").is_object()) server.probe = read_probe(at(entry, "probe"));
   for (const Json& finding : list_at(entry, "findings")) {
     Step* step = owner_of(finding, entry, server);
@@ -319,6 +344,8 @@ Json heading_to_json(const RunResult& run) {
       {"version", run.version},
       {"system", run.system},
       {"gateway", gateway ? Json{{"gatewayName", gateway->name}, {"resourceGroup", gateway->resource_group}} : Json()},
+      {"shards", write_each(run.shards, [](Shard shard) { return Json{{"number", shard.number}, {"of", shard.of}}; })},
+      {"findings", write_each(run.findings, [](const Finding& finding) { return write_finding({&finding, nullptr}); })},
       {"totals",
        {{"probed", run.probed()},
         {"passed", run.count(Status::passed)},
@@ -332,7 +359,10 @@ RunResult heading_from_json(const Json& document) {
   RunResult run{.timestamp = text_at(document, "timestamp"),
                 .duration_ms = number_at(document, "durationMs"),
                 .version = text_at(document, "version"),
-                .system = text_at(document, "system")};
+                .system = text_at(document, "system"),
+                .findings = read_each(document, "findings", read_finding)};
+  for (const Json& shard : list_at(document, "shards"))
+    run.shards.insert({static_cast<size_t>(number_at(shard, "number")), static_cast<size_t>(number_at(shard, "of"))});
   if (const Json& gateway = at(document, "gateway"); gateway.is_object()) {
     run.gateway = {text_at(gateway, "gatewayName"), text_at(gateway, "resourceGroup")};
   }

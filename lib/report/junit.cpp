@@ -3,12 +3,14 @@
 
 #include <map>
 
+#include "base/codes.hpp"
 #include "report/wording.hpp"
 #include "report/writers.hpp"
 
 namespace smoke::report {
 namespace {
 
+/// A <testcase>.
 struct Case {
   std::string name;
   int64_t latency_ms = 0;
@@ -31,9 +33,17 @@ std::vector<Case> cases_of(const ServerResult& server) {
       made.skipped_because =
           step.result.value_or(step.findings.empty() ? why_skipped(server) : step.findings.back().message);
   }
+  const auto fails_it = [](const Finding& finding) { return finding.is(code::check_not_run) && finding.is_error(); };
+  for (const Expectation& expected : server.expectations) {
+    if (expected.outcome != Expectation::Outcome::not_run) continue;
+    const Finding not_run = code::check_not_run("Not run. {}", expected.reason);
+    cases.push_back(std::ranges::any_of(server.findings, fails_it)
+                        ? Case{.name = expected.subject, .errors = {not_run}}
+                        : Case{.name = expected.subject, .skipped_because = not_run.message});
+  }
   std::map<std::string, Findings> outside_steps;
   for (const Finding& finding : server.findings) {
-    if (finding.is_error()) outside_steps[finding.code].push_back(finding);
+    if (finding.is_error() && !fails_it(finding)) outside_steps[finding.code].push_back(finding);
   }
   for (auto& [code, findings] : outside_steps) cases.push_back({.name = code, .errors = std::move(findings)});
   if (cases.empty()) cases.push_back({.name = "probe", .skipped_because = why_skipped(server)});
@@ -54,6 +64,7 @@ std::string in_full(const Findings& findings) {
   return text;
 }
 
+/// The numbers that a suite, or the whole file, states of its cases.
 struct Counts {
   size_t tests = 0;
   size_t failures = 0;
@@ -98,17 +109,25 @@ void write_junit(const Report& report, std::ostream& out) {
   auto root = document.append_child("testsuites");
   set(root, "name", "mcp-smoke");
   Counts in_run;
-  for (const ServerResult& server : report->servers) {
+  const auto add_suite = [&](const std::string& name, const std::string& time, const std::vector<Case>& cases,
+                             int64_t milliseconds) {
     auto suite = root.append_child("testsuite");
-    set(suite, "name", server.api_name);
-    set(suite, "timestamp", report->timestamp.substr(0, report->timestamp.find('.')));
+    set(suite, "name", name);
+    set(suite, "timestamp", time.substr(0, time.find('.')));
     Counts in_suite;
-    for (const Case& made : cases_of(server)) {
-      const auto test = add_case(suite, made, server.api_name);
+    for (const Case& made : cases) {
+      const auto test = add_case(suite, made, name);
       in_suite.add(test);
       in_run.add(test);
     }
-    in_suite.write_to(suite, total_latency_ms(server));
+    in_suite.write_to(suite, milliseconds);
+    return suite;
+  };
+  for (const Finding& finding : report->findings) {
+    if (finding.is_error()) add_suite("mcp-smoke", report->timestamp, {{.name = finding.code, .errors = {finding}}}, 0);
+  }
+  for (const ServerResult& server : report->servers) {
+    auto suite = add_suite(server.identity.name, server.tested_at, cases_of(server), total_latency_ms(server));
     Findings others;
     for (const auto& [finding, step] : server.all_findings()) {
       if (!finding->is_error()) others.push_back(*finding);

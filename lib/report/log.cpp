@@ -17,7 +17,7 @@ void add_table(std::string& text, const RunResult& run) {
   add_row("STATUS", "SERVER", "TIME", "OUTCOME");
   for (const ServerResult& server : run.servers) {
     const std::string time = server.probe ? describe(Millis(total_latency_ms(server))) : "";
-    add_row(label(server.status), title(server), time, outcome(server));
+    add_row(label(server), title(server), time, outcome(server));
   }
 }
 
@@ -38,10 +38,10 @@ std::vector<std::string> step_lines(const ProbeResult& probe) {
 }
 
 void add_details(std::string& text, const ServerResult& server) {
-  text += fmt::format("\n== {}  {}\n", label(server.status), title(server));
+  text += fmt::format("\n== {}  {}\n", label(server), title(server));
   for (const auto& [name, value] : facts(server)) text += fmt::format("  {:13}{}\n", name + ":", value);
   if (server.probe) add_block(text, "Steps", step_lines(*server.probe));
-  for (const Placed& placed : server.all_findings()) {
+  for (const StepFinding& placed : server.all_findings()) {
     const Finding& finding = *placed.finding;
     add_block(text, trim(fmt::format("{}  {}  {}", severity(finding), finding.code, step_of(placed))),
               {"Seen: " + printable(finding.message), "Next: " + printable(finding.hint)});
@@ -56,6 +56,8 @@ void add_details(std::string& text, const ServerResult& server) {
 
 void write_log(const Report& report, std::ostream& out, const Path& json_file) {
   std::string text = fmt::format("{}\n{}\n\n", provenance(*report), totals(*report));
+  for (const Texts& lines : {remarks(*report), changes(report)})
+    text += lines.empty() ? "" : join(lines, "\n") + "\n\n";
   add_table(text, *report);
   text += fmt::format(
       "\nSecrets are masked. To replay the failures on another machine, send the JSON report with this log:\n"

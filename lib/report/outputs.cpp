@@ -179,4 +179,12 @@ Result<void> publish(const Report& report, const Outputs& outputs, const Stream&
   return faults.empty() ? Result<void>() : fail(code::file_unwritable("{}", join(faults, " ")));
 }
 
+void publish_refusal(const Report& report, const Outputs& outputs) {
+  for (const Extra& extra : extras(outputs)) {
+    // The user is told of the first error already, and that may be about this very file.
+    if (!extra.watched && check_writable(extra))
+      std::ignore = write_through(extra.path, text_of(extra.write, report), extra.mode);
+  }
+}
+
 }  // namespace smoke::report

@@ -5,6 +5,7 @@
 
 namespace smoke::report {
 
+/// The outputs that the user asked for.
 struct Outputs {
   std::optional<Path> folder = "reports";  ///< for the log and the JSON report, if they are wanted
   Path junit;                              ///< these four are empty unless asked for
@@ -24,5 +25,9 @@ Result<void> prepare(const Outputs& outputs);
 /// Writes every file and prints the results. Tries them all before it fails.
 Result<void> publish(const Report& report, const Outputs& outputs, const Stream& out, const Stream& err,
                      Verbosity verbosity);
+
+/// Replaces the JUnit and HTML files of an earlier run, and adds to the Markdown file, for a run that could not be
+/// made. The metrics stay, so that their old timestamp can raise an alert.
+void publish_refusal(const Report& report, const Outputs& outputs);
 
 }  // namespace smoke::report

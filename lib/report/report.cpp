@@ -10,9 +10,9 @@ namespace {
 
 /// These hold words of ours, which must survive a password such as "error" or "http".
 bool is_our_vocabulary(std::string_view key) {
-  return one_of(
-      key, {"classification", "code", "effect", "failure", "id", "outcome", "protocolVersion", "severity", "source",
-            "standing", "status", "step", "timestamp", "toolSource", "transport", "verb", "version"});
+  return one_of(key, {"addressId", "kind",      "testedAt",        "classification", "code",   "effect",   "failure",
+                      "id",        "outcome",   "protocolVersion", "severity",       "source", "standing", "status",
+                      "step",      "timestamp", "toolSource",      "transport",      "verb",   "version"});
 }
 
 void mask_strings(Json& value, const Secrets& secrets) {
@@ -37,6 +37,24 @@ Json masked(Json value, const Secrets& secrets) {
   return value;
 }
 
+/// To mask a name would only tell the reader that some password equals it.
+void restore_name(Json& entry, const ServerResult& server) {
+  if (server.identity.name_may_hold_secrets) return;
+  entry["apiName"] = server.identity.name;
+  if (!server.identity.display_name.empty()) entry["displayName"] = server.identity.display_name;
+  const auto only = std::ranges::find(server.rerun, "--only") - server.rerun.begin();
+  if (only + 1 < std::ssize(server.rerun)) entry["rerun"][only + 1] = server.rerun[only + 1];
+}
+
+/// Carries over what the console shows and no file holds.
+void keep_for_console(ServerResult& shown, const ServerResult& server, const Secrets& secrets) {
+  shown.consent_link = server.consent_link;
+  const auto calls = server.probe ? server.probe->calls() : std::vector<const Step*>();
+  for (auto call = calls.begin(); Step & step : shown.steps()) {
+    if (step.call && call != calls.end()) step.text_for_console = secrets.redact((*call++)->text_for_console);
+  }
+}
+
 auto unusable(const Path& file, std::string_view why) {
   return cannot_run("{} {}.\nUse the mcp-smoke-<timestamp>.json file that a run wrote, unchanged.", file.string(), why);
 }
@@ -52,11 +70,13 @@ Report::Report(RunResult run, const Secrets& secrets, std::vector<History> histo
   // On every core: with the probes over, this is all that the user is waiting for.
   in_parallel(run_.servers.size(), std::thread::hardware_concurrency(), [&](size_t index) {
     ServerResult& server = run_.servers[index];
-    std::string consent_link = std::move(server.consent_link);
-    const Json entry = masked(server_to_json(server), secrets);
+    if (server.tested_at.empty()) server.tested_at = run_.timestamp;
+    Json entry = masked(server_to_json(server), secrets);
+    restore_name(entry, server);
     entries_[index] = replace_all("\n" + dump_pretty(entry), "\n", "\n    ");
-    server = server_from_json(entry).value();
-    server.consent_link = std::move(consent_link);
+    ServerResult shown = server_from_json(entry).value();
+    keep_for_console(shown, server, secrets);
+    server = std::move(shown);
   });
 }
 
@@ -82,6 +102,8 @@ Result<RunResult> report_in(const Parsed<Json>& document, const Path& file) {
     auto server = server_from_json(entry);
     if (!server)
       return unusable(file, fmt::format("is damaged: server {} has no name or status", run.servers.size() + 1));
+    if (server->tested_at.empty()) server->tested_at = run.timestamp;
+    if (run.gateway) server->identity.address = gateway_address(run.gateway->name, run.gateway->resource_group);
     run.servers.push_back(std::move(*server));
   }
   return run;

@@ -7,6 +7,7 @@
 
 namespace smoke::report {
 
+/// A run's result with every secret masked.
 class Report {
  public:
   /// Masks every secret known by now. Consent links pass through for the console; no file holds them.

@@ -10,7 +10,7 @@ constexpr size_t longest_transcript_line = 2000;
 constexpr size_t most_failures_in_full = 4;  // --wait can fail a hundred times in the same way
 
 int urgency(const ServerResult& server) {
-  if (server.status == Status::failed) return 5;
+  if (shown_status(server) == Status::failed) return 5;
   if (server.status == Status::error) return 4;
   return server.has_problem() ? 3 : static_cast<int>(server.status);
 }
@@ -68,6 +68,10 @@ std::string_view label(Status status) {
   return labels.at(static_cast<size_t>(status));
 }
 
+Status shown_status(const ServerResult& server) {
+  return server.fails_run() ? std::max(server.status, Status::failed) : server.status;
+}
+
 std::string_view severity(const Finding& finding) {
   if (finding.is_error()) return "error";
   return finding.effect == Effect::warning ? "warning" : "note";
@@ -79,9 +83,9 @@ std::string one_line(std::string_view text, size_t most_characters) {
 
 size_t width_of(std::string_view text) { return characters_in(text); }
 
-std::string title(const ServerResult& server) { return one_line(server.display_name); }
+std::string title(const ServerResult& server) { return one_line(server.identity.display_name); }
 
-std::string step_of(const Placed& placed) {
+std::string step_of(const StepFinding& placed) {
   const Step* step = placed.step;
   if (step == nullptr || !placed.finding->is_error()) return "";
   return one_line(step->call ? step->name() + " " + step->call->tool : step->name());
@@ -96,11 +100,14 @@ std::string title(const Step& step, const ProbeResult& probe) {
   return one_line(step.name() + " " + tool_of(&step)) + (earlier == 0 ? "" : fmt::format(" ({})", earlier + 1));
 }
 
-std::optional<Placed> cause_of(const ServerResult& server) {
-  for (const Placed& placed : server.all_findings()) {
-    if (placed.finding->effect >= Effect::consent && !placed.finding->is(code::fail_on_matched)) return placed;
+std::optional<StepFinding> cause_of(const ServerResult& server) {
+  std::optional<StepFinding> consequence;
+  for (const StepFinding& placed : server.all_findings()) {
+    if (placed.finding->effect < Effect::consent || placed.finding->is(code::fail_on_matched)) continue;
+    if (!placed.finding->is(code::check_not_run)) return placed;
+    if (!consequence) consequence = placed;
   }
-  return std::nullopt;
+  return consequence;
 }
 
 std::string outcome(const ServerResult& server) {
@@ -120,15 +127,18 @@ int64_t total_latency_ms(const ServerResult& server) {
   return total;
 }
 
-std::vector<Fact> facts(const ServerResult& server) {
+std::vector<Fact> facts(const ServerResult& server, Destination destination) {
   constexpr std::array credentials{"", "were in place", "none are needed", "a person must sign in"};
   std::vector<Fact> known;
   const auto add = [&](const char* name, std::string_view value) {
     if (!value.empty()) known.push_back({name, one_line(value, 2000)});
   };
-  if (server.api_name != server.display_name) add("Name", server.api_name);
+  if (server.identity.name != server.identity.display_name) add("Name", server.identity.name);
   add("Credentials", credentials.at(static_cast<size_t>(server.classification)));
   if (server.cleanup) add("Cleanup", "its temporary install was removed");
+  add("Kept", join(server.kept, ", "));
+  for (const Expectation& expected : server.expectations)
+    add(std::array{"Not run", "Held", "Broken"}.at(static_cast<size_t>(expected.outcome)), expected.subject);
   if (!server.probe) return known;
 
   const ProbeResult& probe = *server.probe;
@@ -151,19 +161,26 @@ std::vector<Fact> facts(const ServerResult& server) {
     const ToolCall call = step->call.value_or(ToolCall());
     add("Called", call.tool + " " + dump(call.arguments));
     if (step == probe.calls().front()) add("Why", fmt::format("{}: {}", name_of(call.source), probe.tool_reason));
-    add("Result", step->result.value_or(""));
+    const bool shows_text = destination == Destination::console && !step->text_for_console.empty();
+    add("Result", shows_text ? step->text_for_console : step->result.value_or(""));
   }
   for (const auto& [tool, reason] : probe.uncalled) add("Not called", fmt::format("{}: {}", tool, reason));
   return known;
 }
 
 std::string totals(const RunResult& run) {
+  if (run.servers.empty() && includes(run.findings, code::run_refused)) return "The run could not be made";
   std::string text = fmt::format("{} passed, {} failed", run.count(Status::passed), run.count(Status::failed));
   if (const size_t errors = run.count(Status::error); errors > 0) text += ", " + count_of(errors, "error");
   if (const size_t waiting = run.count(Status::needs_consent); waiting > 0) {
     text += fmt::format(", {} {} consent", waiting, waiting == 1 ? "needs" : "need");
   }
   if (const size_t skipped = run.count(Status::skipped); skipped > 0) text += fmt::format(", {} skipped", skipped);
+  size_t not_run = 0;
+  for (const ServerResult& server : run.servers)
+    not_run += static_cast<size_t>(
+        std::ranges::count(server.expectations, Expectation::Outcome::not_run, &Expectation::outcome));
+  if (not_run > 0) text += fmt::format("; {} not run", count_of(not_run, "check"));
   const auto matched =
       std::ranges::count_if(run.servers, [](const auto& server) { return server.has(code::fail_on_matched); });
   if (matched > 0) text += fmt::format("; --fail-on fails {}", matched);
@@ -171,6 +188,35 @@ std::string totals(const RunResult& run) {
       run.servers, [](const auto& server) { return server.has(code::paced) && server.status != Status::failed; });
   return fmt::format("{}: {} in {}{}", count_of(run.servers.size(), "server"), text, describe(Millis(run.duration_ms)),
                      was_paced ? ", slowed by a rate limit" : "");
+}
+
+Texts changes(const Report& report) {
+  constexpr int32_t least_telling_ms = 100;  // 2 ms becomes 20 ms by chance
+  Texts lines;
+  for (const ServerResult& server : report->servers) {
+    const History& history = report.history_of(server);
+    if (history.size() < 2) continue;
+    const auto now =
+        std::ranges::lower_bound(history, epoch_millis_of(server.tested_at).value_or(0), {}, &Sample::at_ms);
+    if (now == history.begin() || now == history.end()) continue;
+    const Sample& before = *std::prev(now);
+    if (before.status != now->status) {
+      lines.push_back(fmt::format("{}  {} → {}", title(server), label(before.status), label(now->status)));
+    } else if (before.latency_ms >= 0 && now->latency_ms >= least_telling_ms &&
+               now->latency_ms / 10 >= before.latency_ms) {
+      lines.push_back(fmt::format("{}  {} → {}", title(server), describe(Millis(before.latency_ms)),
+                                  describe(Millis(now->latency_ms))));
+    }
+  }
+  return lines;
+}
+
+Texts remarks(const RunResult& run) {
+  Texts lines;
+  for (const Finding& finding : run.findings)
+    lines.push_back(
+        one_line(fmt::format("{} {}: {} {}", severity(finding), finding.code, finding.message, finding.hint), 4000));
+  return lines;
 }
 
 std::string provenance(const RunResult& run) {

@@ -9,6 +9,7 @@
 
 namespace smoke {
 
+/// The state that every part of one run shares.
 struct Run {
   Run(Stream output, Stream errors, const Limits& limits = {})
       : console(secrets, output, errors), network(secrets, console), budgets(limits) {}
@@ -24,6 +25,7 @@ struct Run {
   std::stop_source interrupt;
   const std::stop_token stop = interrupt.get_token();
   std::atomic<bool> out_of_time = false;  ///< it was the deadline that stopped it
+  bool outputs_are_final = false;         ///< so a later error must not be written to them
 
  private:
   std::jthread timer_;

@@ -8,7 +8,7 @@
 namespace smoke {
 namespace {
 
-void weigh(Finding& finding, const Policy& policy) {
+void weigh(Finding& finding, const VerdictPolicy& policy) {
   const Clients& own = policy.own_clients;
   if (finding.effect == Effect::failure && !own.empty() && std::ranges::includes(finding.copes, own)) {
     finding.effect = Effect::warning;
@@ -23,7 +23,7 @@ void weigh(Finding& finding, const Policy& policy) {
   }
 }
 
-void weigh(Step& step, const Policy& policy) {
+void weigh(Step& step, const VerdictPolicy& policy) {
   // With no usable reply, nothing was proven, whatever is made of the cause.
   const size_t fixed = step.ending == Step::Ending::unanswered ? 1 : 0;
   for (Finding& finding : std::span(step.findings).first(step.findings.size() - fixed)) weigh(finding, policy);
@@ -38,7 +38,7 @@ void fail_if_asked(Finding& finding, const Clients& asked) {
 }
 
 /// Adds what the clients' rules make of the server, and a verdict for each client that was asked about.
-void judge_clients(ServerResult& server, const Policy& policy) {
+void judge_clients(ServerResult& server, const VerdictPolicy& policy) {
   const clients::Survey survey = std::move(server.probe->survey);
   const Findings by_rules = clients::findings_of(survey, policy.own_clients);
   const Clients losers = clients::losers_in(survey);
@@ -69,6 +69,26 @@ void judge_clients(ServerResult& server, const Policy& policy) {
   }
 }
 
+/// Why the run did not get as far as an expectation.
+std::string what_came_first(const Observations& seen) {
+  const auto findings = seen.all_findings();
+  if (findings.empty()) return "The run did not get that far.";
+  const Finding& worst = *findings.front().finding;
+  return worst.effect >= Effect::consent ? fmt::format("The cause is {}.", worst.code) : worst.message;
+}
+
+/// Whatever the user asked for and the run could not check fails the server. Those with one reason share a finding.
+void account_for_expectations(Observations& seen) {
+  std::map<std::string, Texts> by_reason;
+  for (Expectation& expectation : seen.expectations) {
+    if (expectation.outcome != Expectation::Outcome::not_run) continue;
+    if (expectation.reason.empty()) expectation.reason = what_came_first(seen);
+    by_reason[expectation.reason].push_back(expectation.subject);
+  }
+  for (const auto& [reason, subjects] : by_reason)
+    seen.findings.push_back(code::check_not_run("Not run: {}. {}", list_some(subjects, 20), reason));
+}
+
 Status status_of(const Observations& seen) {
   if (seen.has(Effect::untested)) return Status::error;
   if (seen.has(Effect::failure)) return Status::failed;
@@ -80,7 +100,7 @@ Status status_of(const Observations& seen) {
 }
 
 /// Why --fail-on fails the run for this server, if it does.
-Texts reasons_to_fail(const ServerResult& server, const Policy& policy) {
+Texts reasons_to_fail(const ServerResult& server, const VerdictPolicy& policy) {
   Texts reasons;
   if (server.status == Status::skipped && has(policy.fail_on, "skipped")) reasons.emplace_back("it was skipped");
   if (server.status == Status::needs_consent && has(policy.fail_on, "needs-consent"))
@@ -95,16 +115,17 @@ Texts reasons_to_fail(const ServerResult& server, const Policy& policy) {
 
 }  // namespace
 
-void apply_fail_on(ServerResult& server, const Policy& policy) {
+void apply_fail_on(ServerResult& server, const VerdictPolicy& policy) {
   if (const Texts reasons = reasons_to_fail(server, policy); !reasons.empty() && !server.has_error()) {
     server.findings.push_back(code::fail_on_matched("It fails the run, because of --fail-on {}: {}.",
                                                     join(policy.fail_on, ","), join(reasons, ", ")));
   }
 }
 
-ServerResult judge(ServerResult seen, Policy policy) {
+ServerResult judge(ServerResult seen, VerdictPolicy policy) {
+  append(policy.ignored, seen.ignored);
+  account_for_expectations(seen);
   if (seen.probe) {
-    append(policy.ignored, seen.probe->ignored);
     name_causes(*seen.probe);
     judge_clients(seen, policy);
   }
@@ -116,20 +137,33 @@ ServerResult judge(ServerResult seen, Policy policy) {
   return seen;
 }
 
+void refuse_if_nothing_tested(RunResult& run) {
+  // The planner has made sure that some shard has work to do.
+  const bool is_one_shard = run.shards.size() == 1 && run.shards.begin()->of > 1;
+  const auto tells = [](const ServerResult& server) {
+    return server.probe || server.fails_run() || server.status == Status::needs_consent;
+  };
+  if (!is_one_shard && std::ranges::none_of(run.servers, tells))
+    run.findings.push_back(code::nothing_tested("No server was probed, so nothing is known to work."));
+}
+
 Exit exit_for(const Finding& finding) {
-  if (finding.is(code::arm_foreign_link, code::vault_unusable)) return Exit::unusable;
+  if (finding.is(code::arm_foreign_link, code::vault_unusable, code::entry_unmatched)) return Exit::unusable;
   if (finding.is_error()) return Exit::failed;
   return finding.effect == Effect::consent ? Exit::needs_consent : Exit::passed;
 }
 
 Exit exit_for(const RunResult& run) {
-  Exit worst = run.count(Status::failed) + run.count(Status::error) > 0 ? Exit::failed : Exit::passed;
+  if (std::ranges::any_of(run.findings, &Finding::is_error)) return Exit::unusable;
+  Exit worst = std::ranges::any_of(run.servers, &ServerResult::fails_run) ? Exit::failed : Exit::passed;
   for (const ServerResult& server : run.servers) {
     for (const auto& [finding, step] : server.all_findings()) {
       if (finding->is_error()) worst = std::max(worst, exit_for(*finding));
     }
   }
-  return worst == Exit::passed && run.count(Status::needs_consent) == run.servers.size() ? Exit::needs_consent : worst;
+  const bool only_waits =
+      run.count(Status::needs_consent) > 0 && std::ranges::none_of(run.servers, &ServerResult::was_tested);
+  return worst == Exit::passed && only_waits ? Exit::needs_consent : worst;
 }
 
 }  // namespace smoke

@@ -8,16 +8,21 @@ namespace smoke {
 /// What --fail-on takes besides finding codes.
 inline constexpr std::array<std::string_view, 3> fail_on_words{"warning", "skipped", "needs-consent"};
 
-struct Policy {
+/// What the user has said about how findings count.
+struct VerdictPolicy {
   Texts ignored;        ///< finding codes
   Texts fail_on;        ///< finding codes and `fail_on_words`
   Clients own_clients;  ///< those that the server is meant for, if we know
 };
 
-/// Names the causes of the findings, weighs them by the policy, and sets the status by them.
-ServerResult judge(ServerResult seen, Policy policy);
+/// Accounts for every expectation, names the causes of the findings, weighs them by the policy, and sets the status by
+/// them.
+ServerResult judge(ServerResult seen, VerdictPolicy policy);
 /// The part of that which needs only a saved result: adds an error if --fail-on matches, and leaves the status.
-void apply_fail_on(ServerResult& server, const Policy& policy);
+void apply_fail_on(ServerResult& server, const VerdictPolicy& policy);
+
+/// Adds an error to a run in which no server was probed, and nothing else would say so.
+void refuse_if_nothing_tested(RunResult& run);
 
 /// The program's exit codes, 0 to 3.
 enum class Exit { passed, failed, unusable, needs_consent };

@@ -48,6 +48,7 @@ test('a folder includes only the packages that it names', () => {
     'openssl/': 'OpenSSL',
     pcre2: 'pcre2',
     pugixml: 'pugixml',
+    'spdlog/': 'spdlog',
     'toml++/': 'tomlplusplus',
     zlib: 'ZLIB',
     'yaml-cpp/': 'yaml',

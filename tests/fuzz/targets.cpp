@@ -19,6 +19,7 @@
 #include "probe/probe.hpp"
 #include "safe_tools/blame.hpp"
 #include "safe_tools/results.hpp"
+#include "safe_tools/rules_file.hpp"
 #include "schema/validate.hpp"
 #include "support/fake_server.hpp"
 #include "support/quiet_run.hpp"
@@ -198,14 +199,16 @@ void fuzz_wire(std::string_view input) {
 /// The input is a list of checks, then the result of every call.
 void fuzz_checks(std::string_view input) {
   const Json checks = json_or_null(halves(input).first);
-  const auto entries = safe_tools::CuratedMap::parse({{"servers", {{"fake", {{"checks", checks}}}}}});
+  const auto entries = safe_tools::parse_rules_file({Json{{"servers", {{"fake", {{"checks", checks}}}}}}});
   if (!entries) return expect(contains(entries.error().message, "fake"));
   FakeServer server;
   server.usual["tools/call"] = json_or_null(halves(input).second);
   const auto route = [&](const mcp::Endpoint&, const mcp::Context& context) { return server.route(context); };
   QuietRun quiet;
+  const safe_tools::CallPolicy policy{.user = entries->front().rules};
   const Observations seen =
-      probe(quiet.run, {.endpoint = Command{{"fake"}}}, {.user_entries = *entries, .route = route});
+      probe(quiet.run, {.endpoint = Command{{"fake"}}, .calls = policy, .expectations = expectations_in(policy)},
+            {.route = route});
   // No call is made but the user's, and a check that passed was really sent.
   const auto calls = static_cast<size_t>(std::ranges::count(server.requests, "tools/call"));
   expect(calls <= std::max<size_t>(checks.size(), 1));

@@ -15,6 +15,7 @@ struct FakeServer {
       {"tools/list", json_or_null(R"({"tools": [{"name": "list_items", "inputSchema": {"type": "object"}}]})")},
       {"tools/call", json_or_null(R"({"content": [{"type": "text", "text": "three items"}]})")}};
   Texts requests;  ///< the method of each
+  Texts received;  ///< each message, whole
 
   mcp::Route route(const mcp::Context& context) {
     const auto open = [this, context](mcp::TransportKind, const mcp::TimeLimit&) {
@@ -29,6 +30,7 @@ struct FakeServer {
     explicit Line(FakeServer& server) : server_(server) {}
 
     Result<void> send(const mcp::Outgoing& outgoing, const mcp::TimeLimit& /*limit*/) override {
+      server_.received.push_back(outgoing.text);
       if (!outgoing.is_request()) return {};
       const std::string& method = server_.requests.emplace_back(text_at(outgoing.message, "method"));
       const auto surprise = server_.surprises.extract(method);

@@ -6,8 +6,10 @@
 
 namespace smoke {
 
+inline ServerIdentity identity_named(const std::string& name) { return {"id-of-" + name, name, name}; }
+
 inline ServerResult not_probed(const std::string& name, Status status, const Finding& cause) {
-  return {{.findings = {cause}}, "id-of-" + name, name, name, {}, status};
+  return {{.findings = {cause}}, identity_named(name), {}, status};
 }
 
 inline ServerResult passing(const std::string& name, std::vector<ToolSignature> tools = {{"list_items"}}) {
@@ -24,7 +26,7 @@ inline ServerResult passing(const std::string& name, std::vector<ToolSignature> 
                                      .result = "three items",
                                      .call = ToolCall{"list_items", safe_tools::Tier::annotated, Json::object()}}},
                           .tools = std::move(tools)};
-  return {{.classification = Classification::keyless, .probe = probe}, "id-of-" + name, name, name, {}, Status::passed};
+  return {{.classification = Classification::keyless, .probe = probe}, identity_named(name), {}, Status::passed};
 }
 
 inline ServerResult failing(const std::string& name, const Finding& cause, std::vector<mcp::Exchange> exchanges = {}) {

@@ -1,6 +1,6 @@
 #include "baseline/schemas.hpp"
 
-#include "baseline/tools.hpp"
+#include "baseline/compare.hpp"
 #include "schema/validate.hpp"
 #include "support/test.hpp"
 

@@ -88,9 +88,9 @@ TEST_CASE("time limits are read in each client's unit") {
       {"config.yaml", "extensions", R"("timeout": 300)", 300'000, 300'000},
   }));
   CAPTURE(name, more);
-  const Terms terms = Project().entry(R"({"command": "c", )" + more + "}", name, root).terms;
-  CHECK(terms.start_limit.value_or(0ms).count() == start);
-  CHECK(terms.request_limit.value_or(0ms).count() == request);
+  const EntrySettings settings = Project().entry(R"({"command": "c", )" + more + "}", name, root).settings;
+  CHECK(settings.start_limit.value_or(0ms).count() == start);
+  CHECK(settings.request_limit.value_or(0ms).count() == request);
 }
 
 TEST_CASE("what Codex refuses, and what Crush would run, is named") {
@@ -138,8 +138,8 @@ TEST_CASE("each project in .claude.json has its own servers and folder") {
       "@/gone": {"mcpServers": {"s": {"command": "c"}}}}})",
                                                     "@", here));
   REQUIRE(servers.size() == 4);
-  CHECK(servers[1].id != servers[0].id);
-  CHECK(servers[1].display_name == "s (" + here + ")");
+  CHECK(servers[1].identity.id != servers[0].identity.id);
+  CHECK(servers[1].identity.display_name == "s (" + here + ")");
   CHECK(command(servers[1]).folder == here);
   CHECK(said(servers[2]).starts_with("server-disabled"));
   CHECK(contains(said(servers[3]), "no such folder"));
@@ -160,7 +160,7 @@ TEST_CASE("the registry's remotes are tested, and its packages only printed") {
   CHECK(net::form_encode(http(servers[0]).headers) == "X-Plan=free");
   CHECK(contains(said(servers[1]), "X-Key is not set"));
   CHECK((!servers[2].endpoint && !servers[3].endpoint));
-  CHECK(servers[2].name == "shop (npm)");
+  CHECK(servers[2].identity.name == "shop (npm)");
   CHECK(said(servers[2]).ends_with("mcp-smoke -- npx -y shop@1.2.0 --dir '<value>'"));
   CHECK(said(servers[3]).ends_with("env 'KEY=<value>' mcp-smoke -- docker run -i --rm -e KEY acme/shop:2"));
 }

@@ -12,9 +12,9 @@ TEST_CASE("each root is found") {
       R"({"customizations": {"vscode": {"mcp": {"servers": @}}}})", R"({"projects": {"/": {"mcpServers": @}}})");
   const auto entries = Project().read("x.json", replace_all(form, "@", R"({"z": {"command": "c"}, "a": {}})"));
   REQUIRE(entries.size() == 2);
-  CHECK(entries[0].name == "z");
-  CHECK(entries[0].named_by_config);
-  CHECK(entries[1].name == "a");
+  CHECK(entries[0].identity.name == "z");
+  CHECK(entries[0].kind == SourceKind::config_file);
+  CHECK(entries[1].identity.name == "a");
 }
 
 TEST_CASE("a file with no servers is refused") {
@@ -140,16 +140,20 @@ TEST_CASE("a server's name is not taken for a secret, though its address or comm
 
 TEST_CASE("opencode's scope is read") {
   const auto entry = Project().entry(R"({"url": "http://h", "oauth": {"scope": "a b"}})");
-  CHECK(std::get<auth::Settings>(entry.auth).scopes == Words{"a", "b"});
+  CHECK(entry.credentials.oauth.value().scopes == Words{"a", "b"});
 }
 
-TEST_CASE("only a credential that is named as one turns OAuth off, and never against OAuth settings") {
+TEST_CASE("a name or a place says what is a credential, and how its value looks does not") {
   const auto [json, expected] = GENERATE(table<std::string, bool>({
       {R"({"url": "http://h/?v=2", "headers": {"X-Env": "production", "X-Port": 8080}})", false},
       {R"({"url": "http://h", "headers": {"Authorization": "Bearer ${NONE:-}"}})", false},
       {R"({"url": "http://h", "headers": {"X-Tenant": "${K}"}})", false},
       {R"({"url": "http://h", "headers": {"X-Api-Key": "${K}"}})", true},
-      {R"({"url": "http://h", "headers": {"X-Api-Key": "${K}"}, "oauth": {"clientId": "app"}})", false},
+      {R"({"url": "http://h", "headers": {"X-Project-Key": "9f8e7d6c5b4a39281706"}})", false},
+      {R"({"url": "http://h", "headers": {"X-Shop": "${SHOP_KEY:-a}"}})", true},
+      {R"({"url": "http://h/Zq7aB2Xv9Rt4Kp8Wn3BcQm5Hs6Jd1Fp5Gc0Ya/mcp"})", false},
+      {R"({"command": "c", "env": {"SORT_KEY": "9f8e7d6c5b4a39281706"}})", false},
+      {R"({"command": "c", "env": {"DB": "postgres://app:a@db/shop"}})", true},
       {R"({"url": "http://h/postgres"})", false},
       {R"({"url": "http://h/?api_key=abcd"})", true},
       {R"({"url": "http://me:pw@h"})", true},
@@ -160,9 +164,16 @@ TEST_CASE("only a credential that is named as one turns OAuth off, and never aga
   CAPTURE(json);
   const Project project;
   project.secrets->add("postgres");  // another's password decides nothing
-  CHECK(std::holds_alternative<GivenCredentials>(project.entry(json).auth) == expected);
+  const ServerSpec server = project.entry(json);
+  CHECK(server.credentials.names.empty() == !expected);
+  CHECK(server.credentials.oauth.has_value() == (!expected && http_of(server.endpoint) != nullptr));
 }
 
+TEST_CASE("a key does not turn off the OAuth settings beside it") {
+  CHECK(Project()
+            .entry(R"({"url": "http://h", "headers": {"X-Api-Key": "${K}"}, "oauth": {"clientId": "app"}})")
+            .credentials.oauth);
+}
 TEST_CASE("a command gets its client's folder") {
   const Project project;
   project.write(".env", "A=file\nB=file");
@@ -192,7 +203,7 @@ TEST_CASE("Codex's keys are read") {
   CHECK(net::form_encode(http(entries.at(0)).headers) ==
         "X-Region=eu&X-Key=k-5f2a91c7&Authorization=Bearer%20k-5f2a91c7");
   CHECK(said(entries[0]).empty());
-  CHECK(std::get<auth::Settings>(entries[0].auth).scopes == Words{"read"});
+  CHECK(entries[0].credentials.oauth.value().scopes == Words{"read"});
   CHECK(command(entries.at(1)).environment == Environment{{"K", "k-5f2a91c7"}, {"HOME", "/home/u"}, {"PATH", "/bin"}});
 }
 
@@ -202,7 +213,7 @@ TEST_CASE("the oauth block is read, and its secret registered") {
   const ServerSpec server = project.entry(R"({"url": "http://h", "oauth": {
       "client_id": "app", "clientSecretFile": "secret.txt", "scopes": "a b", "callbackPort": 8123,
       "tokenUrl": "https://id.invalid/token", "grant": "client_credentials"}})");
-  const auto& oauth = std::get<auth::Settings>(server.auth);
+  const auto& oauth = server.credentials.oauth.value();
   CHECK(Words{oauth.client_id, oauth.client_secret, oauth.redirect_uri, oauth.token_endpoint} ==
         Words{"app", "pistachio", "http://localhost:8123/callback", "https://id.invalid/token"});
   CHECK(oauth.scopes == Words{"a", "b"});
@@ -212,16 +223,10 @@ TEST_CASE("the oauth block is read, and its secret registered") {
 
 TEST_CASE("targets on the command line") {
   const Project project;
-  ServerSpec server = require(spec_for_url("http://h/mcp", project.variables));
-  const auto add_header = [&](const std::string& line) { return lay_over(server, {line}, {}, project.variables); };
-  require(add_header("X-Key: production"));
-  require(add_header("x-key:${K}"));
-  CHECK(net::form_encode(http(server).headers) == "x-key=k-5f2a91c7");
-  CHECK(std::holds_alternative<GivenCredentials>(server.auth));
-  CHECK_FALSE(add_header("Bearer abc"));
-  CHECK_FALSE(add_header("A: b\r\nC: d"));
-  require(add_header("A: ${NONE}"));
-  CHECK_FALSE(server.endpoint);
+  const auto header = [&](const std::string& line) { return read_header_flag(line, project.variables); };
+  CHECK(require(header("x-api-key:${K}")).value().header.value == "k-5f2a91c7");
+  CHECK_FALSE(require(header("X-Api-Key: ${NONE:-}")));
+  for (const char* mistaken : {"Bearer abc", "A: b\r\nC: d", "A: ${NONE}"}) CHECK_FALSE(header(mistaken));
 
   CHECK_FALSE(require(spec_for_url("http://${NONE}/", project.variables)).endpoint);
   CHECK(spec_for_url("http://me:a/b@h", project.variables).error().message ==
@@ -230,16 +235,18 @@ TEST_CASE("targets on the command line") {
   Variables variables({{"B", "2"}, {"MCP_SMOKE_ARM_TOKEN", "ours"}}, *project.secrets);
   require(variables.load(Words{"A=1"}, {}));
   const ServerSpec started = require(spec_for_command({"/bin/server", "${A}"}, variables));
-  CHECK(started.name == "server");
+  CHECK(started.identity.name == "server");
   CHECK(command(started).argv == Words{"/bin/server", "${A}"});
   CHECK(command(started).environment == Environment{{"A", "1"}, {"B", "2"}});
 }
 
 TEST_CASE("a URL keeps its id when its key changes, and whatever else is masked") {
   const Project project;
-  const auto id = [&](const std::string& url) { return require(spec_for_url(url, project.variables)).id; };
+  const auto id = [&](const std::string& url) { return require(spec_for_url(url, project.variables)).identity.id; };
   const std::string before = id("http://h/postgres?api_key=first-key");
   project.secrets->add("postgres");
   CHECK(id("http://h/postgres?api_key=second-key") == before);
   CHECK(id("http://h/mysql?api_key=first-key") != before);
+  for (const char* key : {"postgres", "h", "true"})
+    CHECK(id(fmt::format("http://h/postgres?api_key={}", key)) == before);
 }

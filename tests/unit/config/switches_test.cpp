@@ -11,7 +11,7 @@ namespace {
 std::string tools_left_on(const ServerSpec& server) {
   if (!server.endpoint) return "no server";
   Texts on{"list", "get.one"};
-  std::erase_if(on, [&](const std::string& tool) { return server.terms.turned_off(tool).has_value(); });
+  std::erase_if(on, [&](const std::string& tool) { return server.turned_off(tool).has_value(); });
   return join(on, " ");
 }
 

@@ -79,12 +79,10 @@ TEST_CASE_METHOD(Scope, "--var beats a later env file, which beats an earlier on
   CHECK_FALSE(variables.load(Texts{"no-equals"}, {}));
 }
 
-TEST_CASE_METHOD(Scope, "pinned arguments are expanded at any depth") {
-  const auto variables = from({{"Q", "a \"b\""}, {"P", "macadamia"}});
-  const Json arguments = json_or_null(R"({"q": ["${Q}", 1], "in": {"password": "{{P}}"}})");
-  CHECK(dump(variables.expand_arguments(arguments).value()) == R"({"q":["a \"b\"",1],"in":{"password":"macadamia"}})");
+TEST_CASE_METHOD(Scope, "a pinned argument is expanded, and is a secret if its name says so") {
+  CHECK(from({{"P", "macadamia"}}).expand_argument("password", "{{P}}") == "macadamia");
   CHECK(is_masked("macadamia"));
-  CHECK_FALSE(from({}).expand_arguments(arguments));
+  CHECK_FALSE(from({}).expand_argument("q", "${Q}"));
 }
 
 TEST_CASE("an env file is read as dotenv reads it") {

@@ -14,7 +14,7 @@ TEST_CASE("YAML becomes JSON, and numbers keep their spelling") {
       {"# nothing", "null"},
   }));
   CHECK(dump(require(parse_yaml(text, "x.yaml")).value) == json);
-  CHECK(require(parse_yaml("a: 1\na: 2", "x.yaml")).repeated_keys.contains("a"));
+  CHECK(require(parse_yaml("top:\n  a: 1\n  a: 2", "x.yaml")).repeated_keys.at(0).path == Texts{"top", "a"});
 }
 
 TEST_CASE("YAML that would never end is refused") {

@@ -23,7 +23,7 @@ TEST_CASE("a request is sent again only if it cannot have run") {
   const Evidence refusal{status, {{"Retry-After", "0"}}, body, json_or_null(body), /*in_session=*/true};
   server.surprises.emplace("tools/call", fail(code::http_error("Refused.").with_evidence(refusal)));
   QuietRun quiet;
-  Workspace workspace(quiet.run);
+  Workspace workspace(quiet.run, "fake");
   Client client(server.route(workspace.context), {}, workspace.context);
   require(client.connect());
 

@@ -47,7 +47,7 @@ TEST_CASE_METHOD(Probing, "each step owns what was found during it") {
 }
 
 TEST_CASE_METHOD(Probing, "a result that is withheld is in no part of what was seen") {
-  options.previews = false;
+  options.preview = mcp::Preview::none;
   server.usual["tools/list"]["tools"].push_back(server.usual["tools/list"]["tools"][0]);  // a warning, for a transcript
   const Observations seen = observe();
   CHECK(seen.probe->step(StepKind::tools_call).result.value().ends_with("bytes withheld]"));

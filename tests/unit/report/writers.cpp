@@ -37,8 +37,11 @@ ServerResult saying(const std::string& text) {
                                .failure = "tool-error"};
   ServerResult server = failing(text, code::tool_error("{}", text).with_hint(text), {exchange});
   append(server.findings, Findings{code::retried("{}", text)});
-  server.id.clear();
-  server.display_name = text;
+  server.identity.id.clear();
+  server.identity.name_may_hold_secrets = true;
+  server.kept = {text};
+  server.expectations = {{.subject = text, .reason = text}};
+  server.identity.display_name = text;
   server.rerun = {"mcp-smoke", text};
   ProbeResult& probe = *server.probe;
   probe.endpoint = probe.server_info = probe.tool_reason = probe.transcript->stderr_tail = text;
@@ -80,11 +83,11 @@ TEST_CASE("no form of a report holds a secret, whichever field it was in") {
   });
 }
 
-TEST_CASE("a password that is one of our words leaves the report readable") {
+TEST_CASE("a password that is a server's name, or one of our words, leaves the report readable") {
   Secrets secrets;
   secrets.add(Texts{"keyless", "latencyMs", "toolsCall"});
   const Json server = first_at(json_or_null(text_of(write_json, report_of({passing("keyless")}, secrets))), "servers");
-  CHECK(at(server, "apiName") == "[redacted]");
+  CHECK(at(server, "apiName") == "keyless");
   CHECK(at(server, "classification") == "keyless");
   CHECK(at(server, "probe", "steps", "initialize", "latencyMs") == 40);
 }

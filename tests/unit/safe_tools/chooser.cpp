@@ -1,3 +1,4 @@
+#include "safe_tools/rules_file.hpp"
 #include "tools.hpp"
 
 namespace smoke::safe_tools {
@@ -6,7 +7,7 @@ namespace {
 using Tools = std::vector<Tool>;
 using Names = std::vector<std::string>;
 
-Names called(const Tools& tools, const Policy& policy = {}) {
+Names called(const Tools& tools, const CallPolicy& policy = {}) {
   Names names;
   for (const Call& call : choose(tools, policy).calls) names.push_back(call.tool);
   return names;
@@ -50,10 +51,10 @@ TEST_CASE("what a server may hold itself comes after what it must ask for") {
 TEST_CASE("a tool that takes SQL is called only by a built-in pin that selects nothing") {
   const Tools tools{needing(tool("query", "Run a SQL query"), R"({"sql": {"type": "string"}})")};
   const auto pin = [](const char* sql) {
-    return Entry{.tool = "query", .arguments = std::optional<Json>(std::in_place, Json{{"sql", sql}})};
+    return ServerRules{.tool = "query", .arguments = std::optional<Json>(std::in_place, Json{{"sql", sql}})};
   };
-  const Entry null_query = pin("SELECT 1");
-  const Entry other_query = pin("SELECT * FROM boats");
+  const ServerRules null_query = pin("SELECT 1");
+  const ServerRules other_query = pin("SELECT * FROM boats");
   CHECK(called(tools).empty());
   CHECK(called(tools, {.built_in = &null_query}) == Names{"query"});
   CHECK(called(tools, {.built_in = &other_query}).empty());
@@ -61,7 +62,7 @@ TEST_CASE("a tool that takes SQL is called only by a built-in pin that selects n
 
 TEST_CASE("a stronger tier comes first, and the policy stops at the weakest") {
   const Tools tools{tool("whoami"), read_only(search())};
-  const Entry pin{.tool = "whoami"};
+  const ServerRules pin{.tool = "whoami"};
   CHECK(called(tools) == Names{"search_boats", "whoami"});
   CHECK(called(tools, {.weakest = Tier::annotated}) == Names{"search_boats"});
   CHECK(called(tools, {.weakest = Tier::curated}).empty());
@@ -69,10 +70,10 @@ TEST_CASE("a stronger tier comes first, and the policy stops at the weakest") {
 }
 
 TEST_CASE("a user's pin stands alone and beats every veto and a built-in skip") {
-  const Entry pin{.tool = "sink_boat", .arguments = std::optional<Json>(std::in_place, json(R"({"id": 7})"))};
-  const Entry skip{.skip = "too dear"};
+  const ServerRules pin{.tool = "sink_boat", .arguments = std::optional<Json>(std::in_place, json(R"({"id": 7})"))};
+  const ServerRules skip{.skip = "too dear"};
   const Tools tools{tool("list_boats"), {.name = "sink_boat", .read_only = false}};
-  const Choice choice = choose(tools, {.user = &pin, .built_in = &skip});
+  const Choice choice = choose(tools, {.user = pin, .built_in = &skip});
   REQUIRE(choice.calls.size() == 1);
   CHECK(choice.calls[0].source == Tier::user);
   CHECK(dump(choice.calls[0].arguments) == R"({"id":7})");
@@ -81,28 +82,28 @@ TEST_CASE("a user's pin stands alone and beats every veto and a built-in skip") 
 }
 
 TEST_CASE("a user's pin that cannot be used is never replaced") {
-  const Entry pin{.tool = "get_boat"};
-  const Choice unlisted = choose(Tools{tool("list_boats")}, {.user = &pin});
+  const ServerRules pin{.tool = "get_boat"};
+  const Choice unlisted = choose(Tools{tool("list_boats")}, {.user = pin});
   CHECK(unlisted.user_pin_missing);
   CHECK(unlisted.calls.empty());
 
-  const Choice unfilled = choose(Tools{tool("list_boats"), get_boat()}, {.user = &pin});
+  const Choice unfilled = choose(Tools{tool("list_boats"), get_boat()}, {.user = pin});
   CHECK_FALSE(unfilled.user_pin_missing);
   CHECK(unfilled.calls.empty());
   CHECK(unfilled.nearest.value().tool == "get_boat");
 }
 
 TEST_CASE("a user's entry that decides nothing leaves the built-in one in force") {
-  const Entry quiet{.preview = false};
-  const Entry skip{.skip = "too dear"};
-  const Choice choice = choose(Tools{tool("list_boats")}, {.user = &quiet, .built_in = &skip});
+  const ServerRules quiet{.preview = false};
+  const ServerRules skip{.skip = "too dear"};
+  const Choice choice = choose(Tools{tool("list_boats")}, {.user = quiet, .built_in = &skip});
   CHECK(choice.skip == "too dear");
   CHECK(choice.calls.empty());
   CHECK(choice.nearest.value().tool == "list_boats");
 }
 
 TEST_CASE("a built-in pin gives way when the server means something else by the name") {
-  const Entry pin{.tool = "tides", .arguments = std::optional<Json>(std::in_place, Json::object())};
+  const ServerRules pin{.tool = "tides", .arguments = std::optional<Json>(std::in_place, Json::object())};
   CHECK(called({tool("list_boats"), tool("tides")}, {.built_in = &pin}) == Names{"tides"});
 
   const Tool stranger =
@@ -123,7 +124,7 @@ TEST_CASE("with no call, the nearest miss is named, with an entry that would pin
   const Choice choice = choose(Tools{tool("delete_boat"), get_boat(), tool("tides")}, {});
   CHECK(choice.nearest.value().tool == "get_boat");
   CHECK(pin_example("dock", get_boat()) == R"({"servers":{"dock":{"tool":"get_boat","arguments":{"id":"<id>"}}}})");
-  CHECK(CuratedMap::parse(json(pin_example("dock", tool("tides")))).has_value());
+  CHECK(parse_rules_file({json(pin_example("dock", tool("tides")))}).has_value());
   CHECK(pin_example("dock", tool("delete_boats")) ==
         R"({"servers":{"dock":{"tool":"<a tool that only reads>","arguments":{}}}})");
   CHECK_FALSE(choose({}, {}).nearest);
@@ -133,7 +134,7 @@ TEST_CASE("ten thousand tools each get a verdict") {
   Tools tools;
   for (int i = 0; i < 10'000; ++i) tools.push_back(tool(fmt::format("list_boats_{}", i), "Lists the boats."));
   const Choice choice = choose(tools, {});
-  CHECK(choice.verdicts.size() == tools.size());
+  CHECK(choice.decisions.size() == tools.size());
   CHECK(choice.calls.at(0).tool == "list_boats_0");
 }
 

@@ -32,7 +32,7 @@ inline Tool needing(Tool tool, std::string_view properties) {
   return tool;
 }
 
-inline Verdict verdict_on(const Tool& tool) { return choose({&tool, 1}, {}).verdicts.at(0); }
+inline ToolDecision verdict_on(const Tool& tool) { return choose({&tool, 1}, {}).decisions.at(0); }
 inline bool callable(const Tool& tool) { return verdict_on(tool).callable; }
 
 }  // namespace smoke::safe_tools

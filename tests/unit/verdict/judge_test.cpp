@@ -12,7 +12,7 @@ ServerResult noting(const Finding& finding) {
   return server;
 }
 
-Exit exit_of(const ServerResult& server, const Policy& policy) {
+Exit exit_of(const ServerResult& server, const VerdictPolicy& policy) {
   return exit_for(RunResult{.servers = {judge(server, policy)}});
 }
 

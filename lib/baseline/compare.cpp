@@ -1,12 +1,17 @@
+#include "baseline/compare.hpp"
+
 #include "base/codes.hpp"
-#include "baseline/file.hpp"
 #include "baseline/masks.hpp"
 #include "baseline/schemas.hpp"
-#include "baseline/tools.hpp"
 #include "schema/values.hpp"
 
 namespace smoke::drift {
 namespace {
+
+void add_finding(Findings& all, const Code& kind, const Texts& items, const char* noun, const char* what) {
+  if (!items.empty())
+    all.push_back(kind("{} {} since the baseline: {}.", count_of(items.size(), noun), what, list_some(items, 10)));
+}
 
 Texts names_of(const Json::array_t& tools) {
   Texts names;
@@ -31,6 +36,7 @@ Changes compare_outputs(const Json& before, const Json& now) {
   return compare_schemas(before, now, Role::output);
 }
 
+/// The changes in a list of tools, by the finding that they go into.
 struct Tally {
   Texts removed, added, refused, unpromised, reworded, extended;
 
@@ -86,6 +92,15 @@ Findings compare_definitions(const Json::array_t& before, const Json::array_t& n
   add_finding(all, code::baseline_extended, tally.added, "tool", "added");
   add_finding(all, code::baseline_extended, tally.extended, "compatible change", "made");
   return all;
+}
+
+Findings changes_since(const SavedServer& saved, const Observations& now) {
+  if (saved.usable && now.has(Effect::consent)) {
+    return {code::baseline_broken("It passed in the baseline, and now waits for consent.")
+                .with_hint("Sign in again, or take the server out of the baseline.")};
+  }
+  if (!saved.tools || !now.probe || !now.probe->tools) return {};
+  return compare_definitions(*saved.tools, saved.is_outline ? outline_of(*now.probe->tools) : now.probe->definitions);
 }
 
 }  // namespace smoke::drift

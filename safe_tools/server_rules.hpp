@@ -1,11 +1,7 @@
-// What is known about particular servers: the built-in curated.json, or a user's --safe-tools file of the same form.
+// What is known about one server: an entry of a user's --safe-tools file, or of the built-in curated.json.
 #pragma once
 
 #include <map>
-#include <optional>
-#include <span>
-#include <string>
-#include <vector>
 
 #include "base/clock.hpp"
 #include "base/result.hpp"
@@ -22,36 +18,31 @@ struct Check {
   Texts expect_text;
   std::optional<Millis> within;
   bool expects_error = false;
+
+  bool operator==(const Check&) const = default;
 };
 
-struct Entry {
+/// Which calls to make on a server, which never to make, and what to expect. docs/safe-tools.md explains each field.
+struct ServerRules {
   std::string tool;                 ///< the pinned tool, if any
   std::optional<Json> arguments;    ///< if absent, they are made up from the tool's schema
   std::optional<std::string> skip;  ///< why nothing is to be called
-  bool preview = true;              ///< false where results hold personal or company data
-  std::vector<std::string> expect_tools;
-  std::vector<std::string> expect_text;
+  std::optional<bool> preview;      ///< true if its results are public, false if they are personal or company data
+  Texts expect_tools;
+  Texts expect_text;
   std::vector<Check> checks;
   Texts never;   ///< patterns of tools' names
   Texts ignore;  ///< finding codes
 
+  /// Whether they name calls of their own, to which no veto applies.
+  bool has_calls() const { return !tool.empty() || !checks.empty(); }
   bool forbids(const std::string& name) const;
 };
 
-class CuratedMap {
- public:
-  static const CuratedMap& built_in();
-  /// The error names the entry and the field.
-  static Result<CuratedMap> parse(const Json& document);
+/// Fails if its fields contradict each other, as "skip" does "tool".
+Result<void> check_consistency(const ServerRules& rules);
 
-  /// The entry for the first of a server's identities that has one. Identities match whole, ignoring case.
-  const Entry* find(std::span<const std::string> identities) const;
-
-  /// In lower case.
-  Texts identities() const;
-
- private:
-  std::map<std::string, Entry> entries_;
-};
+/// Two entries for one server as one. "never" and "ignore" add up; any other field must agree, or be in only one.
+Result<ServerRules> merged(ServerRules rules, const ServerRules& more);
 
 }  // namespace smoke::safe_tools

@@ -1,7 +1,6 @@
-#include "safe_tools/curated.hpp"
+#include "safe_tools/rules_file.hpp"
 
 #include "base/codes.hpp"
-#include "base/patterns.hpp"
 #include "base/regex.hpp"
 
 namespace smoke::safe_tools {
@@ -91,41 +90,7 @@ Result<Check> parse_check(const Json& value, const std::string& place) {
   return check;
 }
 
-/// A check may use only what an earlier one keeps.
-Result<void> check_order(const std::vector<Check>& checks) {
-  std::map<std::string, size_t> first_kept;
-  for (size_t i = 0; i < checks.size(); ++i) {
-    for (const auto& [name, pointer] : checks[i].keep) first_kept.emplace(name, i);
-  }
-  for (size_t i = 0; i < checks.size(); ++i) {
-    const std::string arguments = dump(checks[i].arguments.value_or(Json()));
-    for (const auto& [name, index] : first_kept) {
-      if (index >= i && contains(arguments, "${" + name + "}"))
-        return fail(code::file_malformed("\"checks[{}]\" uses ${{{}}} before a check has kept it", i, name));
-    }
-  }
-  return {};
-}
-
-Result<void> check_consistency(const Entry& entry) {
-  if (entry.arguments && entry.tool.empty()) return fail(code::file_malformed("\"arguments\" needs a \"tool\""));
-  if (entry.skip && !entry.tool.empty()) return fail(code::file_malformed("\"skip\" and \"tool\" exclude each other"));
-  if (!entry.checks.empty() && (entry.skip || !entry.tool.empty() || !entry.expect_text.empty()))
-    return fail(code::file_malformed(R"("checks" excludes "skip", "tool" and "expect.text")"));
-  Texts pinned{entry.tool};
-  std::ranges::transform(entry.checks, std::back_inserter(pinned), &Check::tool);
-  for (const std::string& tool : pinned) {
-    if (!tool.empty() && entry.forbids(tool))
-      return fail(code::file_malformed("\"never\" forbids its own call of {}", tool));
-  }
-  for (const std::string& name : entry.ignore) {
-    if (!has(code::ids, name))
-      return fail(code::file_malformed("\"ignore\" has \"{}\", which is no finding code", name));
-  }
-  return check_order(entry.checks);
-}
-
-Result<Entry> parse_entry(const Json& value) {
+Result<ServerRules> parse_rules(const Json& value) {
   if (!value.is_object())
     return fail(code::file_malformed("{}", "it must be an object, such as {\"tool\": \"list_items\"}"));
   TRY(check_fields(value, {{"tool", a_text},
@@ -139,15 +104,15 @@ Result<Entry> parse_entry(const Json& value) {
                            {"note", a_text}}));
   TRY(check_fields(at(value, "expect"), {{"tools", some_texts}, {"text", some_texts}}, "expect."));
 
-  Entry entry{
+  ServerRules entry{
       .tool = text_at(value, "tool"),
-      .preview = at(value, "preview") != false,
       .expect_tools = texts_at(value, "expect", "tools"),
       .expect_text = texts_at(value, "expect", "text"),
       .never = texts_at(value, "never"),
       .ignore = texts_at(value, "ignore"),
   };
   if (value.contains("arguments")) entry.arguments.emplace(at(value, "arguments"));
+  if (value.contains("preview")) entry.preview = at(value, "preview") == true;
   if (value.contains("skip")) entry.skip = text_at(value, "skip");
   for (const Json& check : list_at(value, "checks")) {
     const std::string place = fmt::format("checks[{}]", entry.checks.size());
@@ -157,54 +122,46 @@ Result<Entry> parse_entry(const Json& value) {
   return entry;
 }
 
+Result<RulesEntry> parse_entry(const std::string& key, const Json& value) {
+  auto rules = parse_rules(value);
+  if (!rules) return fail(code::file_malformed("entry \"{}\": {}", key, rules.error().message));
+  return RulesEntry{key, std::move(*rules)};
+}
+
 }  // namespace
 
-bool Entry::forbids(const std::string& name) const {
-  return std::ranges::any_of(never,
-                             [&](const std::string& pattern) { return fits_pattern(lower(name), lower(pattern)); });
-}
-
-const CuratedMap& CuratedMap::built_in() {
-  static constexpr std::string_view source =
-#include "curated.json.inc"
-      ;
-  static const CuratedMap map = parse(json_or_null(source)).value();
-  return map;
-}
-
-Result<CuratedMap> CuratedMap::parse(const Json& document) {
-  if (const Json& given = at(document, "version"); a_count.admits(given) && given > format_version) {
+Result<std::vector<RulesEntry>> parse_rules_file(const RelaxedJson& document) {
+  const Json& root = document.value;
+  if (const Json& given = at(root, "version"); a_count.admits(given) && given > format_version) {
     return fail(code::file_malformed("\"version\" is {}, and this mcp-smoke reads only version {}", dump(given),
                                      format_version));
   }
-  if (!at(document, "servers").is_object()) {
+  if (!at(root, "servers").is_object()) {
     return fail(code::file_malformed(
         "{}", R"("servers" must be an object, as in {"servers": {"NAME": {"tool": "list_items"}}})"));
   }
-  TRY(check_fields(document, {{"version", a_count}, {"servers", an_object}, {"note", a_text}, {"$schema", a_text}}));
+  TRY(check_fields(root, {{"version", a_count}, {"servers", an_object}, {"note", a_text}, {"$schema", a_text}}));
 
-  CuratedMap map;
-  for (const auto& [identity, value] : members_at(document, "servers")) {
-    auto entry = parse_entry(value);
-    if (!entry) return fail(code::file_malformed("entry \"{}\": {}", identity, entry.error().message));
-    if (!map.entries_.emplace(lower(identity), std::move(*entry)).second) {
-      return fail(code::file_malformed("entry \"{}\": another entry has the same name but for its case", identity));
-    }
+  std::vector<RulesEntry> entries;
+  for (const auto& [path, replaced] : document.repeated_keys) {
+    if (path.size() != 2 || path.front() != "servers")
+      return fail(code::file_malformed("\"{}\" is written twice; keep only one", join(path, ".")));
+    entries.push_back(TRY(parse_entry(path.back(), replaced)));
   }
-  return map;
+  for (const auto& [key, value] : members_at(root, "servers")) entries.push_back(TRY(parse_entry(key, value)));
+  return entries;
 }
 
-const Entry* CuratedMap::find(std::span<const std::string> identities) const {
-  for (const std::string& identity : identities) {
-    const auto found = entries_.find(lower(identity));
-    if (!identity.empty() && found != entries_.end()) return &found->second;
+const ServerRules* curated_rules(std::span<const std::string> names) {
+  static constexpr std::string_view source =
+#include "curated.json.inc"
+      ;
+  static const std::vector<RulesEntry> entries = parse_rules_file({json_or_null(source)}).value();
+  for (const std::string& name : names) {
+    const auto found = std::ranges::find_if(entries, [&](const RulesEntry& entry) { return iequals(entry.key, name); });
+    if (found != entries.end()) return &found->rules;
   }
   return nullptr;
-}
-
-Texts CuratedMap::identities() const {
-  const auto keys = std::views::keys(entries_);
-  return {keys.begin(), keys.end()};
 }
 
 }  // namespace smoke::safe_tools

@@ -1,7 +1,8 @@
-#include "cmd/sources.hpp"
+#include "cmd/planning.hpp"
 
 #include "base/codes.hpp"
 #include "base/regex.hpp"
+#include "cmd/baselines.hpp"
 #include "gateway/gateway.hpp"
 
 namespace smoke::cmd {
@@ -27,7 +28,6 @@ Result<void> require_file(const std::string& operand, const Options& options) {
   if (address.matches(operand)) advice = "An address must start with http:// or https://.";
   for (const auto verb : std::span(verb_names).subspan(1)) {
     if (edit_distance(verb, operand) <= 2) advice = fmt::format("Did you mean {}?", verb);
-    if (verb == operand) return cannot_run("{0} must come first.\nFor example: mcp-smoke {0} TARGET", verb);
   }
   return cannot_run("{} is not a file, a URL or a command of ours.\n{}",
                     shown ? fmt::format("\"{}\"", excerpt(operand)) : "One of the arguments", advice);
@@ -48,65 +48,89 @@ Result<auth::Settings> oauth_flags(const Options& options, const config::Variabl
   return flags;
 }
 
-Result<std::shared_ptr<config::Common>> common_settings(Run& run, const Options& options) {
+Result<CredentialFlags> credential_flags(const Options& options, const config::Variables& variables) {
+  CredentialFlags flags{.oauth = TRY(oauth_flags(options, variables)), .oauth_words = options.oauth_words};
+  variables.secrets().add(flags.oauth.client_secret);
+  for (const std::string& line : options.headers) {
+    auto flag = TRY(config::read_header_flag(line, variables));
+    if (!flag) continue;
+    flag->written = without_secrets("--header", line);
+    flags.headers.push_back(std::move(*flag));
+  }
+  return flags;
+}
+
+Result<std::shared_ptr<config::SharedSettings>> shared_settings(Run& run, const Options& options) {
   config::Variables variables(our_environment(), run.secrets);
   TRY(variables.load(options.variables, options.env_files));
-  const auth::Settings oauth = TRY(oauth_flags(options, variables));
   // NOLINTNEXTLINE(*-make-shared): it is an aggregate that cannot move
-  std::shared_ptr<config::Common> common(
-      new config::Common{.variables = std::move(variables),
-                         .oauth_context = {.run = run,
-                                           .timeout = options.plan.probe.client.timeout,
-                                           .sign_in_limit = options.sign_in_limit},
-                         .headers = options.headers,
-                         .oauth = oauth,
-                         .transport = options.transport,
-                         .given_limits = options.given_limits,
-                         .repeated = options.repeated});
+  std::shared_ptr<config::SharedSettings> shared(
+      new config::SharedSettings{.variables = std::move(variables),
+                                 .oauth_context = {.run = run,
+                                                   .timeout = options.run.probe.client.timeout,
+                                                   .sign_in_limit = options.sign_in_limit},
+                                 .transport = options.transport,
+                                 .given_limits = options.given_limits,
+                                 .repeated = options.repeated});
   if (options.verb == Verb::login || options.gateway.open_consent) {
     const Stream& stream = options.verb == Verb::login ? run.console.out : run.console.err;
-    common->oauth_context.show_link = [&run, &stream](const std::string& link) {
+    shared->oauth_context.show_link = [&run, &stream](const std::string& link) {
       run.console.print(stream, "Sign in at:");
       run.console.print_link(stream, link);
     };
   }
-  return common;
+  return shared;
 }
 
-}  // namespace
-
-Result<Sources> open_sources(Run& run, const Options& options) {
-  TRY(run.network.set_up(options.network));
-  Sources opened;
-  opened.common = TRY(common_settings(run, options));
-  auto& sources = opened.fleet.sources;
-  // A key given for a URL must not also go to every server of a config file named beside it.
-  const auto of_files =
-      std::ranges::any_of(options.operands, is_url) ? config::Credentials::own : config::Credentials::also_common;
+Result<void> open_sources(Run& run, const Options& options, PlannedRun& planned) {
   for (const auto& operand : options.operands) {
     if (!is_url(operand)) TRY(require_file(operand, options));
-    sources.push_back(is_url(operand) ? config::url_source(operand, opened.common)
-                                      : config::file_source(operand, of_files, opened.common));
+    planned.sources.push_back(is_url(operand) ? config::url_source(operand, planned.shared)
+                                              : config::file_source(operand, planned.shared));
   }
-  if (!options.command.empty()) sources.push_back(config::command_source(options.command, opened.common));
-  if (!sources.empty()) return opened;
+  if (!options.command.empty()) planned.sources.push_back(config::command_source(options.command, planned.shared));
+  if (!planned.sources.empty()) return {};
 
   if (!options.headers.empty())
     return cannot_run("-H needs a URL to go to.\nThe gateway's servers get their keys from the gateway.");
   gateway::Options settings = options.gateway;
-  settings.every_connector = !options.only.empty();
   settings.rerun_flags = options.repeated.to_test;
   const auto gateway = TRY(gateway::Gateway::open(run, settings));
-  opened.gateway = gateway->name();
-  sources.push_back(gateway);
-  return opened;
+  planned.gateway = gateway->name();
+  planned.sources.push_back(gateway);
+  return {};
 }
 
-Result<safe_tools::CuratedMap> read_safe_tools(const Path& file) {
-  if (file.empty()) return {};
-  auto entries = safe_tools::CuratedMap::parse(TRY(read_json(file)).value);
-  if (!entries) return cannot_run("{}: {}", file.string(), entries.error().message);
-  return entries;
+}  // namespace
+
+Result<void> PlannedRun::begin() const {
+  for (const auto& source : sources) TRY(source->begin());
+  return {};
+}
+
+Result<PlannedRun> make_plan(Run& run, const Options& options) {
+  TRY(run.network.set_up(options.network));
+  PlannedRun planned{.shared = TRY(shared_settings(run, options))};
+  TRY(open_sources(run, options, planned));
+  PlanRequest request{.only = options.only, .shard = options.shard, .calls = options.calls};
+  request.credentials = TRY(credential_flags(options, planned.shared->variables));
+  request.rules_files = TRY(read_rules_files(options));
+  request.baseline = TRY(read_baseline(options));
+  request.expand = [shared = planned.shared](const std::string& key, const std::string& text) {
+    return shared->variables.expand_argument(key, text);
+  };
+  planned.plan = TRY(plan_run(std::move(request), planned.sources));
+  return planned;
+}
+
+Result<std::vector<RulesFile>> read_rules_files(const Options& options) {
+  std::vector<RulesFile> files;
+  for (const Path& path : options.safe_tools_files) {
+    auto entries = safe_tools::parse_rules_file(TRY(read_json(path)));
+    if (!entries) return cannot_run("{}: {}", path.string(), entries.error().message);
+    files.push_back({path, std::move(*entries)});
+  }
+  return files;
 }
 
 }  // namespace smoke::cmd

@@ -11,11 +11,8 @@ struct Clue {
   std::vector<Code> explains;  ///< any error, if empty
 };
 
-struct Terms {
-  /// Names the setting by which the user turned a tool off, if there is one.
-  std::function<std::optional<std::string>(const std::string& tool)> turned_off = [](const std::string&) {
-    return std::nullopt;
-  };
+/// The time limits and the like that a config entry, or its client, sets for one server.
+struct EntrySettings {
   std::optional<Millis> start_limit;  ///< for the handshake
   std::optional<Millis> request_limit;
   bool required = false;  ///< its client must wait for it to start

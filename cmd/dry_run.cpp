@@ -1,0 +1,150 @@
+// --dry-run: prints the plan, as text or as JSON.
+#include "cmd/commands.hpp"
+#include "cmd/planning.hpp"
+#include "report/wording.hpp"
+
+namespace smoke::cmd {
+namespace {
+
+Texts credentials_of(const PlannedServer& planned, const Forecast& forecast) {
+  const Credentials& credentials = planned.credentials;
+  const bool has_entry = planned.server.kind == SourceKind::config_file;
+  Texts sources;
+  for (const std::string& name : planned.server.credentials.names)
+    sources.push_back(name + (has_entry ? ", from its entry" : ""));
+  for (const Field& header : credentials.flag_headers) sources.push_back(header.name + ", from -H");
+  if (credentials.oauth && credentials.oauth != auth::Settings()) {
+    sources.push_back(fmt::format("OAuth{}, from {}",
+                                  credentials.oauth->client_credentials ? " client credentials" : "",
+                                  credentials.uses_oauth_flags ? "the flags" : "its entry"));
+  }
+  append(sources, forecast.credentials);
+  return sources;
+}
+
+/// Those that are known before the tools are listed.
+Json pinned_calls(const PlannedServer& planned) {
+  const safe_tools::CallPolicy& policy = planned.calls;
+  const auto* curated = safe_tools::curated_rules(std::array{planned.server.identity.name});
+  const bool is_users = policy.user.has_calls() || policy.user.skip || curated == nullptr;
+  const safe_tools::ServerRules& rules = is_users ? policy.user : *curated;
+  Json::array_t calls;
+  const auto add = [&](const std::string& tool, const std::optional<Json>& arguments) {
+    if (policy.enabled && !tool.empty() && !policy.why_forbidden(tool))
+      calls.push_back(
+          {{"tool", tool}, {"arguments", arguments.value_or(Json())}, {"source", is_users ? "user" : "curated"}});
+  };
+  add(rules.tool, rules.arguments);
+  for (const safe_tools::Check& check : rules.checks) add(check.tool, check.arguments);
+  return calls;
+}
+
+std::string other_calls(const PlannedServer& planned, bool has_pins, const ProbeOptions& options) {
+  const auto* curated = safe_tools::curated_rules(std::array{planned.server.identity.name});
+  if (!planned.server.can_be_probed()) return "none: it would not be probed";
+  if (!planned.calls.enabled) return "none, because of --no-call";
+  if (planned.calls.user.skip) return "none: " + *planned.calls.user.skip;
+  if (!has_pins && curated != nullptr && curated->skip) return "none: " + *curated->skip;
+  if (options.every_tool) return "every safe tool";
+  return has_pins || planned.calls.user.has_calls() ? "" : "one safe tool, chosen from its list";
+}
+
+Json findings_to_json(const Findings& findings) {
+  Json::array_t list;
+  for (const Finding& finding : findings)
+    list.push_back({{"code", finding.code},
+                    {"severity", report::severity(finding)},
+                    {"message", finding.message},
+                    {"hint", finding.hint}});
+  return list;
+}
+
+Json server_to_json(const PlannedServer& planned, const Forecast& forecast, const ProbeOptions& options,
+                    const Secrets& secrets) {
+  const ServerIdentity& identity = planned.server.identity;
+  const Json calls = pinned_calls(planned);
+  Texts expected;
+  std::ranges::transform(planned.expectations, std::back_inserter(expected), &Expectation::subject);
+  Json shown = secrets.redact_json({{"id", identity.id},
+                                    {"name", identity.name},
+                                    {"displayName", identity.display_name},
+                                    {"address", identity.address},
+                                    {"credentials", credentials_of(planned, forecast)},
+                                    {"pinnedCalls", calls},
+                                    {"otherCalls", other_calls(planned, !calls.empty(), options)},
+                                    {"never", planned.calls.user.never},
+                                    {"expectations", expected},
+                                    {"undecidedKeys", planned.undecided_keys},
+                                    {"changes", forecast.changes},
+                                    {"findings", findings_to_json(planned.server.findings)}});
+  if (!identity.name_may_hold_secrets) shown.update({{"name", identity.name}, {"displayName", identity.display_name}});
+  return shown;
+}
+
+std::string findings_as_text(const Json& owner, std::string_view indent) {
+  std::string text;
+  for (const Json& finding : list_at(owner, "findings"))
+    text += fmt::format("{}{} {}: {}\n", indent, view_at(finding, "severity"), view_at(finding, "code"),
+                        printable(view_at(finding, "message")));
+  return text;
+}
+
+std::string server_as_text(const Json& server) {
+  std::string text = printable(view_at(server, "displayName")) + '\n';
+  const auto add = [&](std::string_view heading, const std::string& value) {
+    if (!value.empty()) text += fmt::format("  {:<13}{}\n", heading, printable(value));
+  };
+  if (at(server, "displayName") != at(server, "name")) add("Name:", text_at(server, "name"));
+  if (at(server, "displayName") != at(server, "address")) add("Address:", text_at(server, "address"));
+  add("Credentials:", at(server, "credentials").empty() ? "none" : join(texts_at(server, "credentials"), "; "));
+  for (const std::string& change : texts_at(server, "changes")) add("Gateway:", change);
+  for (const Json& call : list_at(server, "pinnedCalls")) {
+    const Json& arguments = at(call, "arguments");
+    add("Call:", fmt::format("{} {} ({})", view_at(call, "tool"),
+                             arguments.is_null() ? "with made-up arguments" : dump(arguments),
+                             at(call, "source") == "user" ? "yours" : "built in"));
+  }
+  add("Call:", text_at(server, "otherCalls"));
+  add("Never:", join(texts_at(server, "never"), ", "));
+  add("Must hold:", join(texts_at(server, "expectations"), ", "));
+  for (const std::string& key : texts_at(server, "undecidedKeys"))
+    add("Also:", fmt::format("the entry \"{}\" of --safe-tools, if the server gives that as its name", key));
+  return text + findings_as_text(server, "  ") + '\n';
+}
+
+}  // namespace
+
+Result<void> print_plan(Run& run, const Options& options, const Stream& out) {
+  const PlannedRun planned = TRY(make_plan(run, options));
+  Texts first_changes;
+  for (const auto& source : planned.sources) append(first_changes, TRY(source->forecast_begin()));
+  // Nothing is masked until every source has been asked, and so every secret is known.
+  std::vector<Forecast> forecasts;
+  for (const PlannedServer& server : planned.plan.servers)
+    forecasts.push_back(TRY(server.server.source->forecast(server)));
+
+  Json plan = run.secrets.redact_json({{"planVersion", 1},
+                                       {"limit", options.run.limit ? Json(*options.run.limit) : Json()},
+                                       {"changes", first_changes},
+                                       {"findings", findings_to_json(planned.plan.findings)},
+                                       {"servers", Json::array()}});
+  for (size_t index = 0; index < forecasts.size(); ++index)
+    plan["servers"].push_back(
+        server_to_json(planned.plan.servers[index], forecasts[index], options.run.probe, run.secrets));
+  if (options.outputs.json) {
+    out.text << dump_pretty(plan) << '\n';
+    return {};
+  }
+  for (const std::string& change : texts_at(plan, "changes"))
+    out.text << "First, on the gateway: " << printable(change) << "\n\n";
+  for (const Json& server : list_at(plan, "servers")) out.text << server_as_text(server);
+  out.text << findings_as_text(plan, "")
+           << fmt::format("This is the plan for {}{}. Nothing was started, called or written.\n",
+                          count_of(forecasts.size(), "server"),
+                          options.run.limit
+                              ? fmt::format(", of which --limit lets the first {} be probed", *options.run.limit)
+                              : "");
+  return {};
+}
+
+}  // namespace smoke::cmd

@@ -1,0 +1,108 @@
+#include "plan/plan.hpp"
+
+#include "plan/steps.hpp"
+
+namespace smoke {
+namespace {
+
+/// A server's shard depends on its id alone, so it stays there when others come and go.
+bool is_in(Shard shard, const ServerIdentity& server) {
+  return std::stoull(server.id, nullptr, 16) % shard.of == shard.number - 1;
+}
+
+Result<Fleet> list_and_select(const PlanRequest& request, std::span<const std::shared_ptr<Source>> sources) {
+  Fleet fleet;
+  for (const auto& source : sources) {
+    for (ServerSpec& server : TRY(source->servers())) {
+      server.source = source.get();
+      PlannedServer& planned =
+          fleet.servers.emplace_back(PlannedServer{.credentials = server.credentials, .calls = request.calls});
+      if (server.turned_off) planned.calls.turned_off = std::move(server.turned_off);
+      planned.server = std::move(server);
+      if (!planned.server.only_if_named) fleet.named.push_back(fleet.servers.size() - 1);
+    }
+  }
+  if (!request.only.empty()) fleet.named = TRY(ServerIndex(fleet.identities()).select(request.only));
+  if (fleet.named.empty())
+    return cannot_run("The gateway's catalog has no MCP server of Microsoft's.\nName a connector with --only.");
+
+  // One shard may have nothing to test. If none has, each of them says so.
+  const auto can_be_probed = [&](size_t position) { return fleet.servers[position].server.can_be_probed(); };
+  if (request.shard.of > 1 && std::ranges::none_of(fleet.named, can_be_probed))
+    return cannot_run("No shard has a server that can be tested.\nLeave out --shard to see why.");
+  std::ranges::copy_if(fleet.named, std::back_inserter(fleet.in_shard),
+                       [&](size_t position) { return is_in(request.shard, fleet.servers[position].server.identity); });
+  return fleet;
+}
+
+/// Gives each server its entry. Returns a note about the entries that are left over.
+Result<Findings> bind_baseline(Fleet& fleet, BaselineFile baseline) {
+  auto pairs = pair_up(fleet.identities(), identities_of(baseline.servers), Addresses::may_differ);
+  if (!baseline.is_updated && std::ranges::none_of(pairs, &std::optional<size_t>::has_value)) {
+    // One server has moved to another port, or its command has new arguments.
+    if (fleet.named.size() == 1 && baseline.servers.size() == 1) {
+      pairs[fleet.named.front()] = 0;
+    } else {
+      const std::string has =
+          baseline.servers.empty() ? "no server" : fmt::format("\"{}\"", baseline.servers.front().identity.name);
+      const std::string nearest = ServerIndex(fleet.identities()).nearest(has, 1);
+      return cannot_run(
+          "The baseline {} matches none of this run's servers: it has {}, and the nearest here is \"{}\".\n"
+          "Name the servers as they were named when it was written, or add them with --update-baseline.",
+          baseline.path.string(), has, nearest);
+    }
+  }
+
+  std::vector<bool> used(baseline.servers.size());
+  for (size_t position = 0; position < pairs.size(); ++position) {
+    if (!pairs[position]) continue;
+    used[*pairs[position]] = true;
+    fleet.servers[position].baseline = std::move(baseline.servers[*pairs[position]]);
+  }
+  Texts unused;
+  for (size_t position = 0; position < used.size(); ++position) {
+    if (!used[position]) unused.push_back(baseline.servers[position].identity.name);
+  }
+  if (unused.empty() || baseline.is_updated) return {};
+  return Findings{code::entry_unused("The baseline {} also has {}, which is not among this run's servers.",
+                                     baseline.path.string(), list_some(unused))};
+}
+
+}  // namespace
+
+Identities Fleet::identities() const {
+  Identities all;
+  for (const PlannedServer& planned : servers) all.push_back(&planned.server.identity);
+  return all;
+}
+
+Target PlannedServer::target_at(mcp::Endpoint endpoint) const {
+  return {.endpoint = std::move(endpoint),
+          .name = server.identity.name,
+          .named_by_config = server.kind == SourceKind::config_file,
+          .credential_names = credentials.names,
+          .settings = server.settings,
+          .calls = calls,
+          .expectations = expectations,
+          .rules_by_own_name = rules_by_own_name};
+}
+
+Result<Plan> plan_run(PlanRequest request, std::span<const std::shared_ptr<Source>> sources) {
+  Fleet fleet = TRY(list_and_select(request, sources));
+  TRY(bind_credentials(fleet, request.credentials));
+  Plan plan{.findings = TRY(bind_rules(fleet, request))};
+  if (request.baseline) {
+    plan.baseline = request.baseline->is_updated ? BaselineUse::update : BaselineUse::compare;
+    append(plan.findings, TRY(bind_baseline(fleet, std::move(*request.baseline))));
+  }
+  plan.servers.reserve(fleet.in_shard.size());
+  for (const size_t position : fleet.in_shard) {
+    PlannedServer& planned = plan.servers.emplace_back(std::move(fleet.servers[position]));
+    planned.expectations = expectations_in(planned.calls);
+    if (plan.baseline == BaselineUse::compare && planned.baseline && planned.baseline->tools)
+      planned.expectations.push_back({Expectation::Kind::baseline, "the comparison with the baseline"});
+  }
+  return plan;
+}
+
+}  // namespace smoke
