@@ -55,9 +55,10 @@ Result<std::optional<HeaderFlag>> read_header_flag(const std::string& line, cons
   const Field written{std::string(trim(line.substr(0, colon))), line.substr(colon + 1)};
   if (colon == std::string::npos || !net::is_valid_header({written.name, ""}))
     return cannot_run("--header takes 'Name: value', as in -H 'Authorization: Bearer ${{TOKEN}}'.");
-  const auto header = TRY(expand_header(written, variables));
-  if (!header) return std::nullopt;
-  return HeaderFlag{*header, is_credential_header(written), line};
+  const auto header = expand_header(written, variables);
+  if (!header && header.error().is(code::entry_invalid)) return cannot_run("--header: {}", header.error().message);
+  if (!TRY(header)) return std::nullopt;
+  return HeaderFlag{**header, is_credential_header(written), line};
 }
 
 }  // namespace smoke::config

@@ -14,6 +14,11 @@ using safe_tools::Tier;
 using safe_tools::Tool;
 
 Finding no_call(const Session& session, const safe_tools::Choice& choice) {
+  const std::string& pinned = session.calls.user.tool;
+  if (const auto reason = pinned.empty() ? std::nullopt : session.calls.why_forbidden(pinned)) {
+    return code::no_safe_tool("The pinned tool {} may not be called: {}.", pinned, *reason)
+        .with_hint("Allow that tool, or pin another one.");
+  }
   Finding finding = choice.skip ? code::no_safe_tool("No tool was called: {}", *choice.skip)
                                 : code::no_safe_tool("No tool is known to be safe to call.");
   const auto nearest =

@@ -1,5 +1,6 @@
 #include "report/json_format.hpp"
 
+#include "base/credentials.hpp"
 #include "report/wording.hpp"
 
 namespace smoke::report {
@@ -327,6 +328,8 @@ std::optional<ServerResult> server_from_json(const Json& entry) {
                       *status,
                       read_verdicts(at(entry, "clients")),
                       text_at(entry, "testedAt")};
+  const std::string& name = server.identity.name;
+  server.identity.name_may_hold_secrets = contains(name, "://") || !opaque_parts(name).empty();
   if (at(entry, "probe").is_object()) server.probe = read_probe(at(entry, "probe"));
   for (const Json& finding : list_at(entry, "findings")) {
     Step* step = owner_of(finding, entry, server);

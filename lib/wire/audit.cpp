@@ -134,7 +134,7 @@ void Audit::gather(const Subject& subject, std::vector<Flaw> flaws) {
 std::string Audit::describe(const Flaw& flaw) const {
   const Json& value = *flaw.value;
   if (!flaw.missing.empty()) return "missing";
-  if (!occasion_.may_quote && !value.empty()) return fmt::format("a withheld {}", value.type_name());
+  if (!occasion_.may_quote && !flaw.is_keyword && !value.empty()) return fmt::format("a withheld {}", value.type_name());
   return fmt::format("{}{}", value.is_array() && !value.empty() ? "the array " : "", excerpt(dump(value), 100));
 }
 

@@ -67,6 +67,7 @@ std::optional<Flaw> annotated_flaw(const schema::Violation& violation, std::span
   std::erase_if(harm.refused_by, [&](Reader one) { return harm.taken_by.contains(one); });
 
   const Json& rule = *violation.trail.back().schema;
+  flaw.is_keyword = one_of(violation.keyword, {"enum", "const"}) && flaw.value->is_string();
   flaw.code = text_at(rule, "code");
   if (rule.contains("due")) flaw.due = "must " + text_at(rule, "due");
   flaw.hint = well_known_cause(flaw);

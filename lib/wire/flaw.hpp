@@ -13,6 +13,7 @@ struct Flaw {
   Harm harm;
   std::string code;
   std::string hint;
+  bool is_keyword = false;  ///< the value should be one of the protocol's fixed words, so it is no content
 };
 
 /// A violation of any schema, which harms nobody so far.

@@ -54,7 +54,7 @@ test('an update keeps the servers that it did not list, even those of a report',
   a.tools = [];
   assertExit(await sandbox.run(['c.json', ...UPDATE]), 1);
   assert.deepEqual(savedTools(sandbox), [['find'], ['other']]);
-  assertVerdict((await sandbox.run([b.url, ...COMPARE])).server, 'passed', ['baseline-changed'], /matches none/);
+  assertExit(await sandbox.run([b.url, ...COMPARE]), 2);
 });
 
 test('a file that is not ours is refused before any probe, and left as it is', async (t) => {
@@ -77,7 +77,8 @@ test('a server of the baseline that the run lacks is named, unless only some wer
   const entry = { type: 'http', url: (await serve(t)).url };
   sandbox.write('mcp.json', { mcpServers: { shop: entry, billing: entry } });
   await sandbox.run(['mcp.json', ...UPDATE]);
-  assert.equal((await sandbox.run(['mcp.json', '--only', 'shop', ...COMPARE])).stderr, '');
+  assert.deepEqual((await sandbox.run(['mcp.json', '--only', 'shop', ...COMPARE])).report.findings, []);
   sandbox.write('mcp.json', { mcpServers: { shop: entry } });
-  assert.match((await sandbox.run(['mcp.json', ...COMPARE])).stderr, /also has billing/);
+  const { findings } = (await sandbox.run(['mcp.json', ...COMPARE])).report;
+  assertVerdict({ findings }, undefined, ['entry-unused'], /billing/);
 });

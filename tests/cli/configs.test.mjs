@@ -54,10 +54,10 @@ for (const [file, content] of Object.entries(dialects)) {
   });
 }
 
-test('what the client would refuse is a warning', async (t) => {
+test('what the client would refuse fails the server', async (t) => {
   const { url } = await serve(t);
   const run = await smoke(t, ['.mcp.json'], { files: { '.mcp.json': `\n// ours\n${JSON.stringify(one({ url }))}` } });
-  assertVerdict(run.server, 'passed', ['config-not-portable', 'config-not-portable'], [/line 2/, /"type"/]);
+  assertVerdict(run.server, 'failed', ['config-not-portable', 'config-not-portable'], [/line 2/, /"type"/]);
 });
 
 test('a bad entry stops only itself, before anything is sent', async (t) => {
@@ -179,7 +179,7 @@ test('a tool that is turned off is called by no pin, and not by call', async (t)
     'pins.json': { version: 1, servers: { api: { tool: 'list_items' } } },
   };
   const pinned = await smoke(t, ['mcp.json', '--safe-tools', 'pins.json'], { files });
-  assertVerdict(pinned.server, 'skipped', ['tool-turned-off'], /pinned tool list_items is turned off by "tools"/);
+  assertVerdict(pinned.server, 'failed', ['check-not-run', 'tool-turned-off', 'no-safe-tool', 'credentials-untested'], /turned off by "tools"/);
   const byHand = await smoke(t, ['call', 'mcp.json', 'tools/call', '--params', '{"name": "list_items"}'], { files });
   assertExit(byHand, 2);
   assert.match(byHand.stderr, /list_items was not called/);

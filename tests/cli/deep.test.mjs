@@ -54,7 +54,7 @@ httpCases('--deep', {
       assert.equal(Object.values(probe.steps).filter(({ ok }) => ok).length, 11);
       assert.equal(mock.received('resources/read')[0].params.uri, 'notes://today');
       assert.equal(mock.received('prompts/get')[0].params.name, 'greet');
-      assert.equal(probe.steps.resourcesRead.result, 'buy more milk');
+      assert.equal(probe.steps.resourcesRead.result, 'text, 13 B');
     },
   },
   'takes no other': { args, is: passed(), check: ({ mock }) => assert.deepEqual(mock.methods.slice(4), ['ping', ...SECOND_SESSION]) },

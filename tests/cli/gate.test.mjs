@@ -280,12 +280,12 @@ test('a replay gives each check its own reply', async (t) => {
   const sandbox = new Sandbox(t);
   const checks = [listing, getting({ error: true }, 'none'), getting({ equals: { '/total': 42 } })];
   sandbox.write('safe.json', { servers: { mock: { checks } } });
-  const first = await sandbox.run([mock.url, '--safe-tools', 'safe.json']);
+  const first = await sandbox.run([mock.url, '--safe-tools', 'safe.json', '--preview']);
   const replay = sandbox.start(['replay', sandbox.write('first.json', first.report)]);
   await until(() => replay.stdout.includes('Ctrl-C'));
   const url = replay.stdout.split('\n')[0];
   const alone = await sandbox.run(['call', url, 'tools/call', '--params', JSON.stringify(sent(mock)[2])]);
-  const again = await sandbox.run([url, '--safe-tools', 'safe.json']);
+  const again = await sandbox.run([url, '--safe-tools', 'safe.json', '--preview']);
   replay.child.kill();
   await replay.done;
   assert.match(alone.stdout, /4200/);

@@ -7,11 +7,11 @@ import { test } from 'node:test';
 import { SECRET, table } from '../support/cases.mjs';
 import { serve } from '../support/http.mjs';
 import { text } from '../support/mock.mjs';
-import { Sandbox, assertExit, repository, smoke } from '../support/smoke.mjs';
+import { Sandbox, assertExit, assertVerdict, repository, smoke } from '../support/smoke.mjs';
 
 const RELEASED = path.join(repository, 'tests/released/0.1.0/report.json');
 const EVERY_FILE = ['--junit', 'o.xml', '--html', 'o.html', '--markdown', 'o.md', '--metrics', 'o.prom'];
-const START = Date.parse('2030-01-01T00:00:00Z');
+const START = Date.parse('2026-12-26T00:00:00Z'); // after the released report
 
 /** A server's entry in a report, and a report that was made `minute` minutes after START. */
 const entry = (name, status = 'passed', { id = `id-${name}`, latencyMs = 10, findings = [], endpoint } = {}) => ({
@@ -90,25 +90,50 @@ table(
   },
 );
 
-table(
-  'a pass replaces the failure of a namesake',
-  {
-    'elsewhere, with a warning': [['https://prod.test/mcp', 'https://staging.test/mcp'], ['failure-replaced']],
-    'that has since passed, with none': [['https://prod.test/mcp', 'https://prod.test/mcp', 'https://staging.test/mcp'], []],
-    'on another loopback port, with none': [['http://127.0.0.1:4001/mcp', 'http://127.0.0.1:4002/mcp'], []],
-  },
-  async (t, [endpoints, codes]) => {
-    const reports = endpoints.map((endpoint, minute) => saved(minute, entry('api', minute ? 'passed' : 'failed', { endpoint })));
-    const run = await smoke(t, ['report', 'runs', '--json', '--fail-on', 'warning'], { files: folderOf(reports) });
-    assertExit(run, codes.length);
-    const warnings = JSON.parse(run.stdout).servers[0].findings.filter(({ severity }) => severity === 'warning');
-    assert.deepEqual(warnings.map(({ code }) => code), codes);
-  },
-);
+test("staging's pass does not replace production's failure", async (t) => {
+  const at = (host, minute, status) => saved(minute, entry('api', status, { endpoint: `https://${host}.test/mcp` }));
+  const files = folderOf([at('prod', 0, 'failed'), at('staging', 1, 'passed')]);
+  const run = await smoke(t, ['report', 'runs', '--json'], { files });
+  assertExit(run, 1);
+  assert.deepEqual(verdicts(run), ['api failed', 'api passed']);
+  assertVerdict(JSON.parse(run.stdout).servers[1], 'passed', ['failure-replaced'], /prod\.test/);
+});
+
+test('report starts with what changed, keeps the time of each result, and hands on one server', async (t) => {
+  const files = folderOf([
+    saved(0, entry('mail'), entry('docs'), entry('wiki')),
+    saved(5, entry('mail', 'failed'), entry('docs', 'passed', { latencyMs: 4000 })),
+  ]);
+  assert.match((await smoke(t, ['report', 'runs'], { files })).stdout, /^[^\n]*\n?\s*mail +PASS → FAIL\n\s*docs .*10 ms/);
+  const run = await smoke(t, ['report', 'runs', '--only', 'wiki', '--report-dir', 'out'], { files });
+  assertExit(run, 0);
+  assert.equal(run.server.testedAt, saved(0).timestamp);
+  assert.doesNotMatch(run.everything, /mail/);
+});
+
+test('a run with --no-call does not clear a failed call', async (t) => {
+  const sandbox = new Sandbox(t);
+  const mock = await serve(t, { on: { 'tools/call': () => text('database is down', { isError: true }) } });
+  await sandbox.run([mock.url]);
+  await sandbox.run([mock.url, '--no-call']);
+  const run = await sandbox.run(['report', 'reports', '--json']);
+  assertVerdict(JSON.parse(run.stdout).servers[0], 'failed', ['tool-error', 'failure-kept']);
+});
+
+test('a missing shard exits 2, and the outputs say so', async (t) => {
+  const files = folderOf([{ ...saved(0, entry('a')), shards: [{ number: 1, of: 2 }] }]);
+  const run = await smoke(t, ['report', 'runs', ...EVERY_FILE], { files });
+  assertExit(run, 2);
+  for (const name of ['o.xml', 'o.html', 'o.md']) assert.match(run.files[name], /Missing: 2\/2/);
+});
 
 test('a report of 0.1.0 joins a later one', async (t) => {
   assertExit(await smoke(t, ['report', RELEASED]), 1);
-  const files = { 'new.json': saved(0, entry('billing')) };
+  const { endpoint } = JSON.parse(fs.readFileSync(RELEASED, 'utf8')).servers[1].probe;
+  const billing = entry('billing', 'passed', { endpoint });
+  billing.probe.toolCalled = 'list_items';
+  billing.probe.steps.toolsCall = { status: 'passed', latencyMs: 1 };
+  const files = { 'new.json': saved(0, billing) };
   const run = await smoke(t, ['report', 'new.json', RELEASED, '--json', ...EVERY_FILE], { files });
   assertExit(run, 0);
   assert.deepEqual(verdicts(run).slice(0, 3), ['shop passed', 'billing passed', 'assistant skipped']);
@@ -168,6 +193,7 @@ table(
     'half a report': damaged('{"schemaVersion": 1, "serv'),
     'other JSON': damaged({ mcpServers: {} }),
     'a timestamp that is none': damaged({ ...saved(0, entry('a')), timestamp: '../../x' }),
+    'a timestamp in the future': damaged({ ...saved(0, entry('a')), timestamp: '2999-01-01T00:00:00.000Z' }),
     'a negative latency': damaged(saved(0, entry('a', 'passed', { latencyMs: -1 }))),
     'markup for a code': damaged(saved(0, entry('a', 'failed', { findings: [{ code: '`<b>' }] }))),
     'an output that is an input': [['runs/0.json', '--metrics', './runs/0.json'], /overwrite/],
@@ -180,6 +206,8 @@ table(
     const run = await smoke(t, ['report', ...args], { files: { ...folderOf([saved(0, entry('a'))]), ...files } });
     assertExit(run, 2);
     assert.match(run.stderr, message);
-    assert.deepEqual([run.stdout, run.files], ['', {}]);
+    assert.equal(run.stdout, '');
+    assert.deepEqual(Object.keys(run.files).sort(), args.includes('o.xml') ? ['o.html', 'o.md', 'o.xml'] : []);
+    for (const output of Object.values(run.files)) assert.match(output, message);
   },
 );

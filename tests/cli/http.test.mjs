@@ -25,7 +25,7 @@ httpCases('a healthy server', {
       assert.equal(mock.sessions.size, 0);
       assert.equal(run.server.classification, 'keyless');
       assert.deepEqual([probe.serverInfo, probe.transport, probe.toolCalled], ['mock@1.0.0', 'http', 'list_items']);
-      assert.equal(probe.steps.toolsCall.result, 'three items');
+      assert.equal(probe.steps.toolsCall.result, 'text, 11 B');
     },
   },
   'gets -H on every request': {

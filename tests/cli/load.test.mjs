@@ -71,9 +71,11 @@ table(
 
 test('a pinned call that a limited origin refuses is our error, and is sent once', async (t) => {
   const mock = await serveLimited(t, 429, (x) => x.respond(429, '', { 'retry-after': '0' }));
-  const files = { ...behind(mock, 3), 'safe.json': { servers: { mock: { tool: 'list_items' } } } };
+  const files = behind(mock, 3);
+  const pins = Object.keys(files['mcp.json'].mcpServers).map((name) => [name, { tool: 'list_items' }]);
+  files['safe.json'] = { servers: Object.fromEntries(pins) };
   const run = await smoke(t, ['mcp.json', '--safe-tools', 'safe.json'], { files });
-  for (const server of run.report.servers) assertVerdict(server, 'error', ['origin-crowded', 'paced']);
+  for (const server of run.report.servers) assertVerdict(server, 'error', ['origin-crowded', 'paced', 'check-not-run']);
   assert.equal(mock.received('tools/call').length, 3);
 });
 

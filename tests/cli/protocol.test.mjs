@@ -29,6 +29,7 @@ httpCases('a JSON-RPC reply', {
   'with no version': { server: bent(() => ({ jsonrpc: undefined })), is: failed('wire-invalid') },
   'with half a surrogate pair': {
     server: { on: { 'tools/call': () => text('whole \u{1f600}, \\ud83d, cut \ud83d') } },
+    args: ['--preview'],
     is: passed('rpc-nonconforming'),
     check: ({ probe }) => assert.match(probe.steps.toolsCall.result, /^whole \u{1f600}, \\ud83d, cut \ufffd$/u),
   },

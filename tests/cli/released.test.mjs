@@ -53,14 +53,16 @@ for (const version of fs.readdirSync(releases)) {
       assert.ok(validate(run.report), JSON.stringify(validate.errors));
     });
 
-    test('its report is a baseline', async (t) => {
-      const mock = await serve(t);
-      const files = { 'mcp.json': { mcpServers: { shop: { url: mock.url } } } };
-      const targets = ['mcp.json', 'http://127.0.0.1:8432/mcp?key=another-key-2'];
-      const run = await smoke(t, [...targets, ...through(mock), '--baseline', file('report.json')], { files });
-      assert.equal(run.report.servers.length, 2);
-      for (const server of run.report.servers) assertVerdict(server, 'failed', ['baseline-broken'], /get_item/);
-    });
+    for (const baseline of ['report.json', 'baseline.json'].filter((name) => fs.existsSync(file(name)))) {
+      test(`its ${baseline} is a baseline`, async (t) => {
+        const mock = await serve(t);
+        const files = { 'mcp.json': { mcpServers: { shop: { url: mock.url } } } };
+        const targets = ['mcp.json', 'http://127.0.0.1:8432/mcp?key=another-key-2'];
+        const run = await smoke(t, [...targets, ...through(mock), '--baseline', file(baseline)], { files });
+        assert.equal(run.report.servers.length, 2);
+        for (const server of run.report.servers) assertVerdict(server, 'failed', ['baseline-broken'], /get_item/);
+      });
+    }
 
     test('its report is replayed', async (t) => {
       const replay = new Sandbox(t).start(['replay', file('report.json')]);

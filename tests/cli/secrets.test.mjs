@@ -8,7 +8,6 @@ const SECRET = 'f00dfeed4242c0de';
 const echoing = { command: 'sh', args: ['-c', 'echo "$AUTH_HEADER" >&2'], env: { AUTH_HEADER: `Bot ${SECRET}` } };
 
 const cases = {
-  'a header after one that cannot be used': (url) => [url, '-H', 'X-Org: ${UNSET}', '-H', `X-API-Key: ${SECRET}`],
   'a header for a URL that cannot be used': (url) => [`${url}/\${UNSET}`, '-H', `X-API-Key: ${SECRET}`],
   'a client secret that goes unused': (url) => [url, '-H', 'X-API-Key: other', '--client-secret', SECRET],
   'an unusual scheme': (url) => [url, '-H', `Authorization: SSWS ${SECRET}`],
@@ -19,6 +18,7 @@ const cases = {
 };
 for (const slip of [
   ['-H', 'Authorization:Bearer', SECRET],
+  ['-H', 'X-Org: ${UNSET}', '-H', `X-API-Key: ${SECRET}`],
   [`Authorization: Bearer ${SECRET}`],
   ['--var', 'A=1', `API_KEY=${SECRET}`],
   [`user:${SECRET}@127.0.0.1:1/mcp`],

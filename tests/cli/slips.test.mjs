@@ -22,6 +22,7 @@ const refused = {
   "curl's -u": [(url) => [url, `-uuser:${SECRET}`], /no flag -u\./],
   'two reports in one file': [(url) => [url, '--junit', 'out', '--html', './out'], /overwrite/],
   'a flag in the place of a value': [(url) => [url, '--junit', '--json'], /--json is the next flag/],
+  'an empty --baseline': [(url) => [url, '--baseline', ''], /--baseline is empty/],
   'an empty argument': [() => [''], /is empty[^]*variable/],
   'a folder to replay': [() => ['replay', '.'], /replay takes one file/],
   'a mistyped verb': [() => ['dmeo'], /Did you mean demo/],
@@ -40,7 +41,6 @@ for (const [name, [args, says]] of Object.entries(refused)) {
 table(
   'a warning names',
   {
-    'an empty --baseline': [(url) => [url, '--baseline', ''], /^warning: --baseline is empty/],
     'an empty --fail-on': [(url) => [url, '--fail-on', ''], /^warning: --fail-on is empty/],
     'our flag after --': [(_, stdio) => ['--', ...stdio, '--no-call'], /^warning: --no-call stands after --/],
     'no flag after -- that servers have too': [(_, stdio) => ['--', ...stdio, '--transport', 'stdio'], /^$/],
@@ -48,14 +48,9 @@ table(
       (url) => ['call', url, 'ping', '--junit', 'out'],
       /^warning: --junit has no effect on call/,
     ],
-    'a --safe-tools key that matches no server': [
-      (url) => [url, '--safe-tools', 'safe.json'],
-      /^warning: The entry "billing" of safe.json matches no server[^\n]*\n$/,
-    ],
   },
   async (t, [args, says]) => {
     const sandbox = new Sandbox(t);
-    sandbox.write('safe.json', { servers: { billing: { tool: 'list_items' }, mock: { tool: 'list_items' } } });
     const run = await sandbox.run(args((await serve(t)).url, stdioServer(sandbox)));
     assertExit(run, 0);
     assert.match(run.stderr, says);

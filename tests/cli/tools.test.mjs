@@ -108,7 +108,7 @@ httpCases('a result', {
   'that breaks its schema': {
     server: structured({ count: 'three' }),
     is: failed('structured-content-invalid'),
-    says: /\/structuredContent\/count is "three", and must be an integer/,
+    says: /\/structuredContent\/count is a withheld string, and must be an integer/,
   },
   'under a draft-07 schema': {
     server: structured({ count: 3 }, { $schema: 'http://json-schema.org/draft-07/schema#', ...outputSchema }),
@@ -126,8 +126,9 @@ const withheld = ({ run }) => assert.ok(!run.everything.includes(PRIVATE));
 const confiding = (result) => ({ ...beside(tool('add.item')), on: { 'tools/call': () => result } });
 
 httpCases('content', {
-  'appears only as a 200-character preview': {
+  'appears only as a 200-character preview, under --preview': {
     server: confiding(text(`${'a '.repeat(100)}${PRIVATE}`)),
+    args: ['--preview'],
     is: passed('tool-name-odd'),
     check({ run, probe }) {
       assert.match(probe.steps.toolsCall.result, /^(a ){99}/);
@@ -193,7 +194,7 @@ httpCases('the call', {
   'needs an entry under --safety curated': { args: ['--safety', 'curated'], is: NO_CALL, calls: 0 },
   'is not made under --no-call, even if pinned': {
     ...pinned({ tool: 'list_items' }, ['--no-call']),
-    is: NO_CALL,
+    is: skipped('call-not-made', 'credentials-untested'),
     calls: 0,
   },
   'follows the built-in entry for serverInfo.name': {

@@ -69,24 +69,23 @@ test('a refused refresh fails with the login command; an outage does not blame c
   assert.equal(sandbox.read(VAULT), stored);
 });
 
-test('a run names the client that it used in place of the given one, and blames a refused client', async (t) => {
+test('a run blames a client that the provider refuses', async (t) => {
   const { provider, sandbox } = await signedIn(t);
   provider.access.clear();
   provider.options.http = (x) => x.path === '/token' && x.respond(401, { error: 'invalid_client' });
-  const run = await sandbox.run([provider.url, '--client-id', 'other']);
-  assert.match(run.stderr, /so other is not tested/);
+  const run = await sandbox.run([provider.url, '--client-id', JSON.parse(sandbox.read(VAULT)).grants[0].clientId]);
   assertVerdict(run.server, 'failed', ['oauth-token-failed'], /refused the client/);
 });
 
-test('a run warns of an issuer or a scope that the stored sign-in does not test', async (t) => {
+test('a stored sign-in does not serve another client or a wider scope', async (t) => {
   const [provider, sandbox] = [await serveProtected(t), new Sandbox(t)];
   assertExit(await sandbox.run(['login', provider.url, '--scope', 'read'], { env: { BROWSER } }), 0);
   const { issuer } = JSON.parse(sandbox.read(VAULT)).grants[0];
   const same = await sandbox.run([provider.url, '--scope', 'read', '--issuer', `${issuer}/`]);
-  assert.equal(same.stderr, '');
-  const other = await sandbox.run([provider.url, '--scope', 'read write', '--issuer', `${issuer}/tenant`]);
-  assertExit(other, 0);
-  assert.match(other.stderr, /so \S+\/tenant is not tested.*\n.*without the scope write\. /);
+  assertExit(same, 0);
+  for (const other of [['--scope', 'read write'], ['--client-id', 'other']]) {
+    assertVerdict((await sandbox.run([provider.url, ...other])).server, 'needs-consent', ['login-needed'], /stored sign-in was not used/);
+  }
 });
 
 test('logout ends the sign-in of an entry that has since been given a key', async (t) => {

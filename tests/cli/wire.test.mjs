@@ -32,6 +32,7 @@ httpCases('a message out of shape', {
         'tools/call': () => ({ content: [{ type: 'image', data: 'data:,', mimeType: 'image/png' }] }),
       },
     },
+    args: ['--preview'],
     is: failed('wire-invalid', 'wire-invalid', 'wire-invalid'),
     says: [/\/serverInfo\/version is 1/, /\/description is null/, /\/content\/0\/data is "data:,", and must be base64/],
   },

@@ -21,7 +21,7 @@ for (const [transport, start] of Object.entries(transports)) {
       [probe.protocolVersion, probe.serverInfo, probe.toolCalled],
       ['2026-07-28', 'stateless@2.0.0', 'list_regions'],
     );
-    assert.deepEqual([probe.steps.resourcesRead.result, probe.steps.promptsGet.result], ['keep it small', 'hello']);
+    assert.deepEqual([probe.steps.resourcesRead.result, probe.steps.promptsGet.result], ['text, 13 B', 'text, 5 B']);
     assert.equal(
       await callTool(t, target, { name: 'deploy', arguments: {} }, ['--elicit', 'defaults']),
       'deployed to canary',
