@@ -113,8 +113,8 @@ Texts opaque_words(std::string_view value) {
   static const Regex host(R"(\b[a-z][\w+.-]*+://(?:[\w.-]++(?::\d++)?(?=[/?;,\s]|$))?)");
   static const Regex piece(R"([^\s;,=&?"'()[\]{}]++)");
   static const Regex file_name(R"([\w-]\.[a-z]{2,5}$)");
-  static const Regex host_after_login(R"((://\S*)@[\w.-]++(?::\d++)?(?=[/?;,\s]|$))");
-  const std::string text = host.replace(host_after_login.replace(value, "$1 "), " ");
+  static const Regex host_after_login(R"(://\S*\K@[\w.-]++(?::\d++)?(?=[/?;,\s]|$))");
+  const std::string text = host.replace(host_after_login.replace(value, " "), " ");
   Texts found;
   for (const auto& match : piece.find_all(text)) {
     if (is_wordy(match[0]) || is_host_or_port(match[0])) continue;
