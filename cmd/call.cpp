@@ -121,7 +121,9 @@ Result<Exit> call(Run& run, const Options& options) {
       lease.endpoint && send_and_print(workspace.context, server.target_at(*lease.endpoint), options, params);
   Findings findings = lease.findings;
   append(findings, workspace.notes.take());
-  append(findings, lease.release(Use::worked).findings);
+  const Release release = lease.release(Use::worked);
+  append(findings, release.findings);
+  if (!release.kept.empty()) run.console.print(run.console.err, "Created and kept: " + join(release.kept, ", "));
   if (run.console.verbosity() != Verbosity::verbose && succeeded) {
     std::erase_if(findings, [](const Finding& finding) {
       return finding.effect == Effect::note && !finding.is(code::question_refused);

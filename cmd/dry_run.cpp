@@ -119,9 +119,10 @@ Result<void> print_plan(Run& run, const Options& options, const Stream& out) {
   Texts first_changes;
   for (const auto& source : planned.sources) append(first_changes, TRY(source->forecast_begin()));
   // Nothing is masked until every source has been asked, and so every secret is known.
-  std::vector<Forecast> forecasts;
-  for (const PlannedServer& server : planned.plan.servers)
-    forecasts.push_back(TRY(server.server.source->forecast(server)));
+  const auto& servers = planned.plan.servers;
+  std::vector<Result<Forecast>> forecasts(servers.size());
+  in_parallel(servers.size(), planned.gateway ? 16 : 1,
+              [&](size_t index) { forecasts[index] = servers[index].server.source->forecast(servers[index]); });
 
   Json plan = run.secrets.redact_json({{"planVersion", 1},
                                        {"limit", options.run.limit ? Json(*options.run.limit) : Json()},
@@ -129,8 +130,7 @@ Result<void> print_plan(Run& run, const Options& options, const Stream& out) {
                                        {"findings", findings_to_json(planned.plan.findings)},
                                        {"servers", Json::array()}});
   for (size_t index = 0; index < forecasts.size(); ++index)
-    plan["servers"].push_back(
-        server_to_json(planned.plan.servers[index], forecasts[index], options.run.probe, run.secrets));
+    plan["servers"].push_back(server_to_json(servers[index], TRY(forecasts[index]), options.run.probe, run.secrets));
   if (options.outputs.json) {
     out.text << dump_pretty(plan) << '\n';
     return {};

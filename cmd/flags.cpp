@@ -191,7 +191,7 @@ std::vector<FlagGroup> define_flags(Run& run, Options& o) {
       {"--limit", "N", "probe at most N servers", store(o.run.limit, count)},
       {"--shard", "K/N", "the Kth of N parts, stable by name", store(o.shard, shard), with_targets},
       {"--dry-run", "", "print the plan, and run nothing", assign(o.dry_run, true)}}},
-    {Topic::gateway, {test, login, call, cleanup}, {
+    {Topic::gateway, {test, login, logout, call, cleanup}, {
       {"--open-consent", "", "open consent and sign-in links in a browser", assign(o.gateway.open_consent, true), {test, call}},
       {"--no-cleanup", "", "keep keyless installs, for Copilot CLI to use", assign(o.gateway.keep_installs, true), connecting},
       {"--gateway-config", "FILE", "instead of Copilot CLI's gateway-config.json", store(o.gateway.config_file)},
