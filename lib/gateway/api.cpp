@@ -9,12 +9,13 @@ namespace {
 /// A name that would move up the path becomes one that names nothing.
 std::string segment(std::string_view name) { return is_segment(name) ? percent_encode(name) : "-"; }
 
-Consent read_consent(const Json& properties, std::string_view status) {
+ConsentState read_consent(const Json& properties, std::string_view status) {
   const std::string_view reason = view_at(first_at(properties, "statuses"), "error", "code");
-  if (iequals(status, "Connected")) return Consent::holds;
+  if (iequals(status, "Connected")) return ConsentState::holds;
   if (iequals(reason, "Unauthorized") || !view_at(properties, "authenticatedUser", "name").empty())
-    return Consent::lapsed;
-  return iequals(reason.empty() ? status : reason, "Unauthenticated") ? Consent::never_given : Consent::unknown;
+    return ConsentState::lapsed;
+  return iequals(reason.empty() ? status : reason, "Unauthenticated") ? ConsentState::never_given
+                                                                      : ConsentState::unknown;
 }
 
 Connection read_connection(const Json& resource) {
@@ -28,7 +29,7 @@ Connection read_connection(const Json& resource) {
           .consent = read_consent(properties, status)};
 }
 
-Config read_config(const Json& resource, const Json& connector) {
+ServerConfig read_config(const Json& resource, const Json& connector) {
   const Json& properties = at(resource, "properties");
   return {.name = text_at(resource, "name"),
           .api_name = text_at(connector, "name"),
@@ -56,19 +57,19 @@ std::string mcp_operation(const Json& swagger) {
 
 bool is_segment(std::string_view name) { return !one_of(name, {"", ".", ".."}) && !contains(name, "/"); }
 
-std::string Api::path(std::initializer_list<std::string_view> segments) const {
+std::string GatewayApi::path(std::initializer_list<std::string_view> segments) const {
   std::string text =
-      Coordinates{segment(gateway_.subscription), segment(gateway_.resource_group), segment(gateway_.name)}.id();
+      GatewayId{segment(gateway_.subscription), segment(gateway_.resource_group), segment(gateway_.name)}.id();
   for (const auto name : segments) text += "/" + segment(name);
   return text + "?api-version=2026-05-01-preview";
 }
 
-Result<std::string> Api::location() {
+Result<std::string> GatewayApi::location() {
   const Json gateway = TRY(client_.call("GET", path({})));
   return replace_all(lower(text_at(gateway, "location")), " ", "");
 }
 
-Result<std::vector<Connector>> Api::catalog() {
+Result<std::vector<Connector>> GatewayApi::catalog() {
   std::vector<Connector> all;
   TRY(client_.list(path({"managedApis"}), [&](const Json& api) {
     const std::string name = text_at(api, "name");
@@ -78,14 +79,14 @@ Result<std::vector<Connector>> Api::catalog() {
   return all;
 }
 
-Result<std::vector<Connection>> Api::connections() {
+Result<std::vector<Connection>> GatewayApi::connections() {
   std::vector<Connection> all;
   TRY(client_.list(path({"connections"}), [&](const Json& resource) { all.push_back(read_connection(resource)); }));
   return all;
 }
 
-Result<std::vector<Config>> Api::configs() {
-  std::vector<Config> all;
+Result<std::vector<ServerConfig>> GatewayApi::configs() {
+  std::vector<ServerConfig> all;
   TRY(client_.list(path({"mcpServerConfigs"}), [&](const Json& resource) {
     for (const Json& connector : list_at(resource, "properties", "connectors"))
       all.push_back(read_config(resource, connector));
@@ -93,7 +94,7 @@ Result<std::vector<Config>> Api::configs() {
   return all;
 }
 
-Result<Json> Api::managed_api(const std::string& api_name, const std::string& location, std::string_view query) {
+Result<Json> GatewayApi::managed_api(const std::string& api_name, const std::string& location, std::string_view query) {
   const auto read = [&](std::string_view version) {
     return client_.call(
         "GET", fmt::format("/subscriptions/{}/providers/Microsoft.Web/locations/{}/managedApis/{}?api-version={}{}",
@@ -104,7 +105,7 @@ Result<Json> Api::managed_api(const std::string& api_name, const std::string& lo
   return reply || !one_of(reply.error().evidence.status, {400, 404}) ? reply : read("2016-06-01");
 }
 
-Result<Requirements> Api::requirements(const std::string& api_name, const std::string& location) {
+Result<Requirements> GatewayApi::requirements(const std::string& api_name, const std::string& location) {
   Requirements needs;
   const Json properties = at(TRY(managed_api(api_name, location, "")), "properties");
   const Json& set = first_at(properties, "connectionParameterSets", "values");
@@ -130,19 +131,19 @@ Result<Requirements> Api::requirements(const std::string& api_name, const std::s
       code::connector_unusable("The connector {} has no MCP operation.", api_name).with_hint("Name an MCP connector."));
 }
 
-Result<std::optional<Connection>> Api::connection(const std::string& name) {
+Result<std::optional<Connection>> GatewayApi::connection(const std::string& name) {
   const Json resource = TRY(client_.find(path({"connections", name})));
   return resource.is_null() ? std::nullopt : std::optional(read_connection(resource));
 }
 
-Result<Connection> Api::create_connection(const std::string& name, const Connector& connector,
-                                          const std::string& location) {
+Result<Connection> GatewayApi::create_connection(const std::string& name, const Connector& connector,
+                                                 const std::string& location) {
   const Json properties{{"displayName", connector.display_name}, {"connectorName", connector.api_name}};
   return client_.call("PUT", path({"connections", name}), {{"location", location}, {"properties", properties}})
       .map(read_connection);
 }
 
-Result<void> Api::grant_access(const std::string& connection, const std::string& location) {
+Result<void> GatewayApi::grant_access(const std::string& connection, const std::string& location) {
   const Caller caller = arm_.token.caller();
   if (caller.object_id.empty()) return fail(code::arm_failed("The token has no oid claim to name the caller."));
   Json policy{{"location", location}};
@@ -152,7 +153,7 @@ Result<void> Api::grant_access(const std::string& connection, const std::string&
   return {};
 }
 
-Result<std::string> Api::consent_link(const std::string& connection, const std::string& oauth_parameter) {
+Result<std::string> GatewayApi::consent_link(const std::string& connection, const std::string& oauth_parameter) {
   Json request;
   request["parameters"].push_back(
       {{"parameterName", oauth_parameter}, {"redirectUrl", std::string(consent_redirect) + segment(connection)}});
@@ -163,7 +164,7 @@ Result<std::string> Api::consent_link(const std::string& connection, const std::
   return link;
 }
 
-Result<void> Api::confirm_consent(const std::string& connection, const std::string& code) {
+Result<void> GatewayApi::confirm_consent(const std::string& connection, const std::string& code) {
   arm_.run.secrets.add(code);
   const Caller caller = arm_.token.caller();
   TRY(client_.call("POST", path({"connections", connection, "confirmConsentCode"}),
@@ -171,14 +172,15 @@ Result<void> Api::confirm_consent(const std::string& connection, const std::stri
   return {};
 }
 
-Result<std::optional<Config>> Api::config(const std::string& name) {
+Result<std::optional<ServerConfig>> GatewayApi::config(const std::string& name) {
   const Json resource = TRY(client_.find(path({"mcpServerConfigs", name})));
   return resource.is_null() ? std::nullopt
                             : std::optional(read_config(resource, first_at(resource, "properties", "connectors")));
 }
 
-Result<Config> Api::create_config(const std::string& name, const std::string& connection, const Connector& connector,
-                                  const std::string& operation, const std::string& location) {
+Result<ServerConfig> GatewayApi::create_config(const std::string& name, const std::string& connection,
+                                               const Connector& connector, const std::string& operation,
+                                               const std::string& location) {
   Json used{{"name", connector.api_name}, {"connectionName", connection}, {"displayName", connector.display_name}};
   used["operations"].push_back(
       {{"name", operation}, {"displayName", connector.display_name}, {"description", connector.display_name}});
@@ -190,12 +192,12 @@ Result<Config> Api::create_config(const std::string& name, const std::string& co
   const Json made =
       TRY(client_.call("PUT", path({"mcpServerConfigs", name}),
                        {{"kind", "ManagedMcpServer"}, {"location", location}, {"properties", properties}}));
-  Config config = read_config(made, used);
+  ServerConfig config = read_config(made, used);
   config.name = name;
   return config;
 }
 
-Result<std::string> Api::mint_key(const std::string& config, std::chrono::hours lifetime) {
+Result<std::string> GatewayApi::mint_key(const std::string& config, std::chrono::hours lifetime) {
   const std::string not_after = iso_time(epoch_millis() + Millis(lifetime).count());
   const Json reply = TRY(
       client_.call("POST", path({"listApiKey"}), {{"keyType", "Primary"}, {"notAfter", not_after}, {"scope", config}}));
@@ -205,7 +207,7 @@ Result<std::string> Api::mint_key(const std::string& config, std::chrono::hours 
   return key;
 }
 
-Result<void> Api::remove_config(const std::string& name, Millis patience) {
+Result<void> GatewayApi::remove_config(const std::string& name, Millis patience) {
   TRY(client_.remove(path({"mcpServerConfigs", name})));
   // A config can linger, and its connection cannot go while it does.
   for (Backoff backoff(patience, stop_); TRY(config(name)).has_value();) {
@@ -214,6 +216,8 @@ Result<void> Api::remove_config(const std::string& name, Millis patience) {
   return {};
 }
 
-Result<void> Api::remove_connection(const std::string& name) { return client_.remove(path({"connections", name})); }
+Result<void> GatewayApi::remove_connection(const std::string& name) {
+  return client_.remove(path({"connections", name}));
+}
 
 }  // namespace smoke::gateway

@@ -18,7 +18,7 @@ struct Requirements {
   std::vector<std::string> parameters;
 };
 
-enum class Consent {
+enum class ConsentState {
   unknown,  ///< ARM says nothing either way
   never_given,
   lapsed,
@@ -29,13 +29,13 @@ struct Connection {
   std::string name;
   std::string api_name;
   std::string status;
-  Consent consent = Consent::unknown;
+  ConsentState consent = ConsentState::unknown;
 
-  bool is_connected() const { return consent == Consent::holds; }
-  bool was_consented() const { return is_connected() || consent == Consent::lapsed; }
+  bool is_connected() const { return consent == ConsentState::holds; }
+  bool was_consented() const { return is_connected() || consent == ConsentState::lapsed; }
 };
 
-struct Config {
+struct ServerConfig {
   std::string name;
   std::string api_name;
   std::string connection;
@@ -49,16 +49,16 @@ inline constexpr int64_t link_lives_seconds = 3600;  ///< of a consent link, rou
 /// How long a deleted config may take to go.
 inline constexpr Millis config_lingers = 30s;
 
-class Api {
+class GatewayApi {
  public:
-  Api(Arm& arm, const Coordinates& gateway, const std::stop_token& stop)
+  GatewayApi(ArmSession& arm, const GatewayId& gateway, const std::stop_token& stop)
       : arm_(arm), gateway_(gateway), stop_(stop), client_(arm, stop) {}
 
   Result<std::string> location();
   Result<std::vector<Connector>> catalog();
   Result<std::vector<Connection>> connections();
   /// One for each connector in each config.
-  Result<std::vector<Config>> configs();
+  Result<std::vector<ServerConfig>> configs();
   Result<Requirements> requirements(const std::string& api_name, const std::string& location);
 
   Result<std::optional<Connection>> connection(const std::string& name);
@@ -68,9 +68,9 @@ class Api {
   Result<std::string> consent_link(const std::string& connection, const std::string& oauth_parameter);
   Result<void> confirm_consent(const std::string& connection, const std::string& code);
 
-  Result<std::optional<Config>> config(const std::string& name);
-  Result<Config> create_config(const std::string& name, const std::string& connection, const Connector& connector,
-                               const std::string& operation, const std::string& location);
+  Result<std::optional<ServerConfig>> config(const std::string& name);
+  Result<ServerConfig> create_config(const std::string& name, const std::string& connection, const Connector& connector,
+                                     const std::string& operation, const std::string& location);
   Result<std::string> mint_key(const std::string& config, std::chrono::hours lifetime);
 
   /// These succeed if it is already gone.
@@ -83,8 +83,8 @@ class Api {
   std::string path(std::initializer_list<std::string_view> segments) const;
   Result<Json> managed_api(const std::string& api_name, const std::string& location, std::string_view query);
 
-  Arm& arm_;
-  const Coordinates& gateway_;
+  ArmSession& arm_;
+  const GatewayId& gateway_;
   std::stop_token stop_;
   ArmClient client_;
 };

@@ -7,7 +7,7 @@
 namespace smoke::gateway {
 
 /// What all threads share.
-struct Arm {
+struct ArmSession {
   Run& run;
   net::Url endpoint;
   TokenSource token;
@@ -17,7 +17,7 @@ struct Arm {
 /// One thread's connection to ARM. A `path` includes its query. An error's evidence holds ARM's status.
 class ArmClient {
  public:
-  ArmClient(Arm& arm, std::stop_token stop) : arm_(arm), stop_(stop), http_(arm.run.network, std::move(stop)) {}
+  ArmClient(ArmSession& arm, std::stop_token stop) : arm_(arm), stop_(stop), http_(arm.run.network, std::move(stop)) {}
 
   /// The resource or result, once any long operation has ended.
   Result<Json> call(const std::string& method, const std::string& path, const Json& body = {});
@@ -36,7 +36,7 @@ class ArmClient {
   Result<net::Response> send_once(net::Request request);
   Result<Json> await_operation(const net::Response& started, const std::string& what);
 
-  Arm& arm_;
+  ArmSession& arm_;
   std::stop_token stop_;
   net::HttpClient http_;
   bool write_in_doubt_ = false;

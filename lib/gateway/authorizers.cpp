@@ -7,8 +7,8 @@ namespace {
 
 class KeyAuthorizer : public mcp::Authorizer {
  public:
-  KeyAuthorizer(Site& site, std::string config, std::string key, KeyOrigin origin, std::stop_token stop)
-      : site_(site), config_(std::move(config)), key_(std::move(key)), origin_(origin), stop_(std::move(stop)) {}
+  KeyAuthorizer(GatewayContext& context, std::string config, std::string key, KeyOrigin origin, std::stop_token stop)
+      : context_(context), config_(std::move(config)), key_(std::move(key)), origin_(origin), stop_(std::move(stop)) {}
 
   Result<Fields> credentials() override { return Fields{{"X-API-Key", key_}}; }
   bool has_credentials() const override { return true; }
@@ -16,12 +16,12 @@ class KeyAuthorizer : public mcp::Authorizer {
   Result<bool> handle_refusal(const Evidence& refusal, Findings& findings) override {
     if (refusal.status != 401 || std::exchange(origin_, KeyOrigin::fresh) != KeyOrigin::saved) return false;
     findings.push_back(code::saved_key_refused("The key saved for {} got 401, so this run used a fresh one.", config_));
-    key_ = TRY(site_.api(stop_).mint_key(config_, 1h));
+    key_ = TRY(context_.api(stop_).mint_key(config_, 1h));
     return true;
   }
 
  private:
-  Site& site_;
+  GatewayContext& context_;
   std::string config_;
   std::string key_;
   KeyOrigin origin_;
@@ -51,13 +51,13 @@ class EntraAuthorizer : public mcp::Authorizer {
 
 }  // namespace
 
-std::shared_ptr<mcp::Authorizer> key_authorizer(Site& site, std::string config, std::string key, KeyOrigin origin,
-                                                std::stop_token stop) {
-  return std::make_shared<KeyAuthorizer>(site, std::move(config), std::move(key), origin, std::move(stop));
+std::shared_ptr<mcp::Authorizer> key_authorizer(GatewayContext& context, std::string config, std::string key,
+                                                KeyOrigin origin, std::stop_token stop) {
+  return std::make_shared<KeyAuthorizer>(context, std::move(config), std::move(key), origin, std::move(stop));
 }
 
-std::shared_ptr<mcp::Authorizer> entra_authorizer(Site& site, std::stop_token stop) {
-  return std::make_shared<EntraAuthorizer>(site.endpoint_token, std::move(stop));
+std::shared_ptr<mcp::Authorizer> entra_authorizer(GatewayContext& context, std::stop_token stop) {
+  return std::make_shared<EntraAuthorizer>(context.endpoint_token, std::move(stop));
 }
 
 }  // namespace smoke::gateway

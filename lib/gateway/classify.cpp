@@ -7,12 +7,12 @@ namespace {
 
 bool has_config(const Connection& connection, const Inventory& inventory) {
   return std::ranges::any_of(inventory.configs,
-                             [&](const Config& config) { return iequals(config.connection, connection.name); });
+                             [&](const ServerConfig& config) { return iequals(config.connection, connection.name); });
 }
 
 }  // namespace
 
-Situation classify(const std::string& api_name, const Inventory& inventory, const LocalKnowledge& local) {
+Install classify(const std::string& api_name, const Inventory& inventory, const LocalKnowledge& local) {
   const auto is_pending = [&](const std::string& connection) {
     return !connection.empty() && iequals(connection, local.pending_connection);
   };
@@ -26,10 +26,10 @@ Situation classify(const std::string& api_name, const Inventory& inventory, cons
     return has_lifetime(name, Lifetime::temporary) || has(local.vanished, name) || will_vanish(name);
   };
 
-  std::vector<Situation> found;
-  for (const Config& config : inventory.configs) {
+  std::vector<Install> found;
+  for (const ServerConfig& config : inventory.configs) {
     if (!iequals(config.api_name, api_name) || has_lifetime(config.name, Lifetime::temporary)) continue;
-    Connection connection{.consent = Consent::holds};  // a config that acts for its caller has none
+    Connection connection{.consent = ConsentState::holds};  // a config that acts for its caller has none
     if (!config.connection.empty()) {
       const auto named = std::ranges::find_if(
           inventory.connections, [&](const Connection& each) { return iequals(each.name, config.connection); });
@@ -37,28 +37,28 @@ Situation classify(const std::string& api_name, const Inventory& inventory, cons
       connection = *named;
     }
     const bool ours = parse_name(config.name) || local.in_copilot_config(config);
-    const Standing standing = config.disabled             ? Standing::disabled
-                              : connection.is_connected() ? Standing::ready
-                              : ours                      ? Standing::lapsed
-                                                          : Standing::foreign_lapsed;
-    found.push_back({standing, config, connection});
+    const InstallState state = config.disabled             ? InstallState::disabled
+                               : connection.is_connected() ? InstallState::ready
+                               : ours                      ? InstallState::lapsed
+                                                           : InstallState::foreign_lapsed;
+    found.push_back({state, config, connection});
   }
   for (const Connection& connection : inventory.connections) {
     if (!iequals(connection.api_name, api_name) || off_limits(connection.name)) continue;
     if (has_config(connection, inventory) || !(parse_name(connection.name) || is_pending(connection.name))) continue;
-    found.push_back({connection.is_connected() ? Standing::consented : Standing::waiting, {}, connection});
+    found.push_back({connection.is_connected() ? InstallState::consented : InstallState::waiting, {}, connection});
   }
 
-  const auto rank = [&](const Situation& one) {
+  const auto rank = [&](const Install& one) {
     const bool pending = is_pending(one.connection.name);
     // Whoever has consented gets their own connection, whatever has been installed since.
-    const Standing standing = one.standing == Standing::consented && pending ? Standing::ready : one.standing;
+    const InstallState state = one.state == InstallState::consented && pending ? InstallState::ready : one.state;
     // Among ours, every machine must ask consent for the same one: the oldest, whatever its own record says.
-    const bool preferred = pending && (standing != Standing::waiting || !parse_name(one.connection.name));
-    return std::tuple(standing, !local.in_copilot_config(one.config), !preferred, lower(one.config.name),
+    const bool preferred = pending && (state != InstallState::waiting || !parse_name(one.connection.name));
+    return std::tuple(state, !local.in_copilot_config(one.config), !preferred, lower(one.config.name),
                       lower(one.connection.name));
   };
-  return found.empty() ? Situation{} : *std::ranges::min_element(found, {}, rank);
+  return found.empty() ? Install{} : *std::ranges::min_element(found, {}, rank);
 }
 
 std::vector<Connection> spent_duplicates(const Inventory& inventory) {
@@ -66,7 +66,7 @@ std::vector<Connection> spent_duplicates(const Inventory& inventory) {
   std::vector<Connection> spent;
   for (const Connection& one : inventory.connections) {
     const auto name = parse_name(one.name);
-    if (!name || name->lifetime != Lifetime::lasting || one.consent != Consent::never_given || is_settled(one))
+    if (!name || name->lifetime != Lifetime::lasting || one.consent != ConsentState::never_given || is_settled(one))
       continue;
     const auto displaces = [&](const Connection& other) {
       if (!iequals(other.api_name, one.api_name) || !has_lifetime(other.name, Lifetime::lasting)) return false;

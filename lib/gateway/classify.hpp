@@ -8,11 +8,11 @@ namespace smoke::gateway {
 struct Inventory {
   std::string location;
   std::vector<Connection> connections;
-  std::vector<Config> configs;
+  std::vector<ServerConfig> configs;
 };
 
 /// Best first: a connector stands where its best config or connection does.
-enum class Standing {
+enum class InstallState {
   ready,           ///< a config whose connection is Connected
   consented,       ///< our earlier connection, now Connected, with no config yet
   disabled,        ///< a config that is turned off
@@ -22,20 +22,20 @@ enum class Standing {
   absent,
 };
 
-struct Situation {
-  Standing standing = Standing::absent;
-  Config config;
+struct Install {
+  InstallState state = InstallState::absent;
+  ServerConfig config;
   Connection connection;
 };
 
 /// What this machine knows about the connector.
 struct LocalKnowledge {
   std::string pending_connection;
-  std::function<bool(const Config&)> in_copilot_config;
+  std::function<bool(const ServerConfig&)> in_copilot_config;
   std::vector<std::string> vanished;  ///< connections that have gone since the inventory was read
 };
 
-Situation classify(const std::string& api_name, const Inventory& inventory, const LocalKnowledge& local);
+Install classify(const std::string& api_name, const Inventory& inventory, const LocalKnowledge& local);
 
 /// Our connections that nobody ever consented to, that another of ours makes needless, and whose links have expired.
 std::vector<Connection> spent_duplicates(const Inventory& inventory);

@@ -50,7 +50,7 @@ Result<Path> copilot_home(const Options& options) {
                     home_variable);
 }
 
-Result<Coordinates> read_coordinates(const Options& options, const Path& home) {
+Result<GatewayId> read_gateway_id(const Options& options, const Path& home) {
   const Path file = options.config_file.empty() ? home / artifacts / "gateway-config.json" : options.config_file;
   constexpr std::string_view form = R"({"subscriptionId": "...", "resourceGroup": "...", "gatewayName": "..."})";
   if (!file_exists(file)) {
@@ -69,10 +69,10 @@ Result<Coordinates> read_coordinates(const Options& options, const Path& home) {
   const std::string subscription = TRY(field("subscriptionId"));
   const std::string resource_group = TRY(field("resourceGroup"));
   const std::string name = TRY(field("gatewayName"));
-  return Coordinates{subscription, resource_group, name};
+  return GatewayId{subscription, resource_group, name};
 }
 
-CopilotFiles::CopilotFiles(Run& run, const Path& home, Coordinates gateway)
+CopilotFiles::CopilotFiles(Run& run, const Path& home, GatewayId gateway)
     : mcp_config_file_(home / "mcp-config.json"),
       artifacts_(home / artifacts),
       pending_file_(artifacts_ / "smoke-pending-consent.json"),
@@ -134,14 +134,14 @@ Result<void> CopilotFiles::drop_pending(const std::string& api_name, const std::
   });
 }
 
-const Json& LocalRecords::entry_for(const Config& config) const {
+const Json& LocalRecords::entry_for(const ServerConfig& config) const {
   for (const auto& [name, entry] : members_at(entries)) {
     if (iequals(name, config.name) && at(entry, "url") == config.endpoint) return entry;
   }
   return null_json;
 }
 
-std::string LocalRecords::saved_key(const Config& config) const {
+std::string LocalRecords::saved_key(const ServerConfig& config) const {
   for (const auto& [name, value] : members_at(entry_for(config), "headers")) {
     if (iequals(name, "X-API-Key")) return text_at(value);
   }
@@ -160,7 +160,7 @@ Result<void> CopilotFiles::can_save_entry() {
   return locked(mcp_config_file_, [&] { return read_for_update(mcp_config_file_).map([](const Json&) {}); });
 }
 
-Result<void> CopilotFiles::save_entry(const Config& config, const std::string& key) {
+Result<void> CopilotFiles::save_entry(const ServerConfig& config, const std::string& key) {
   const Json origin{{"gatewayId", gateway_.id()},
                     {"mcpServerConfigId", gateway_.id() + "/mcpServerConfigs/" + config.name},
                     {"connectionId", gateway_.id() + "/connections/" + config.connection},

@@ -10,7 +10,7 @@ namespace smoke::gateway {
 
 /// Where they are, and the gateway that the user picked in Copilot CLI or named a file for.
 Result<Path> copilot_home(const Options& options);
-Result<Coordinates> read_coordinates(const Options& options, const Path& home);
+Result<GatewayId> read_gateway_id(const Options& options, const Path& home);
 
 /// What this machine's files say of one connector on this gateway.
 struct LocalRecords {
@@ -18,22 +18,22 @@ struct LocalRecords {
   int64_t asked_at = 0;            ///< epoch seconds
   Json entries;                    ///< the servers of mcp-config.json
 
-  bool has_entry(const Config& config) const { return !entry_for(config).is_null(); }
+  bool has_entry(const ServerConfig& config) const { return !entry_for(config).is_null(); }
   /// Empty if there is none.
-  std::string saved_key(const Config& config) const;
+  std::string saved_key(const ServerConfig& config) const;
   /// Whether a run has begun or finished an install of the connector in between.
   bool differs(const LocalRecords& earlier, const std::string& api_name) const;
 
  private:
-  const Json& entry_for(const Config& config) const;
+  const Json& entry_for(const ServerConfig& config) const;
 };
 
 class CopilotFiles {
  public:
   /// Reads the rest of them.
-  CopilotFiles(Run& run, const Path& home, Coordinates gateway);
+  CopilotFiles(Run& run, const Path& home, GatewayId gateway);
 
-  const Coordinates& gateway() const { return gateway_; }
+  const GatewayId& gateway() const { return gateway_; }
   Path journal_folder() const { return artifacts_ / "smoke-journal"; }
 
   /// Held while a connector's lasting install is begun or finished.
@@ -50,7 +50,7 @@ class CopilotFiles {
 
   /// Fails if mcp-config.json could not be rewritten as it stands.
   Result<void> can_save_entry();
-  Result<void> save_entry(const Config& config, const std::string& key);
+  Result<void> save_entry(const ServerConfig& config, const std::string& key);
 
  private:
   LocalRecords records_in(const Json& pending, const Json& mcp_config, const std::string& api_name) const;
@@ -60,7 +60,7 @@ class CopilotFiles {
   Path mcp_config_file_;
   Path artifacts_;
   Path pending_file_;
-  Coordinates gateway_;
+  GatewayId gateway_;
   Json mcp_config_;  ///< these two as they were when the run began
   Json pending_;
   std::mutex writing_;

@@ -11,23 +11,24 @@ namespace {
 
 constexpr int64_t stale_after_seconds = 3600;
 
-void record(Sweep& sweep, const std::string& name, const Result<bool>& removed) {
+void record(Removals& sweep, const std::string& name, const Result<bool>& removed) {
   if (!removed)
     sweep.failures.push_back(code::cleanup_failed("{} is still on the gateway. {}", name, removed.error().message));
   if (removed.value_or(false) && !has(sweep.removed, name)) sweep.removed.push_back(name);
 }
 
 /// It is looked at once more, since the list may be minutes old by now.
-Result<bool> remove_if_never_consented(Api& api, const std::string& name) {
+Result<bool> remove_if_never_consented(GatewayApi& api, const std::string& name) {
   const auto connection = TRY(api.connection(name));
-  if (!connection || connection->consent != Consent::never_given) return false;
+  if (!connection || connection->consent != ConsentState::never_given) return false;
   TRY(api.remove_connection(name));
   return true;
 }
 
 }  // namespace
 
-Site::Site(Run& current, Options settings, const net::Url& arm_endpoint, const Path& home, Coordinates gateway)
+GatewayContext::GatewayContext(Run& current, Options settings, const net::Url& arm_endpoint, const Path& home,
+                               GatewayId gateway)
     : run(current),
       options(std::move(settings)),
       files(run, home, std::move(gateway)),
@@ -38,23 +39,23 @@ Site::Site(Run& current, Options settings, const net::Url& arm_endpoint, const P
 
 Result<std::shared_ptr<Gateway>> Gateway::open(Run& run, const Options& options) {
   const Path home = TRY(copilot_home(options));
-  const Coordinates gateway = TRY(read_coordinates(options, home));
+  const GatewayId gateway = TRY(read_gateway_id(options, home));
   const auto arm_endpoint = net::Url::parse(options.arm_endpoint);
   if (!arm_endpoint || !arm_endpoint->is_secure())
     return cannot_run(
         "--arm-endpoint must be an https URL with no user-info, or be on loopback: the token is sent there.");
-  return std::make_shared<Gateway>(std::make_shared<Site>(run, options, *arm_endpoint, home, gateway));
+  return std::make_shared<Gateway>(std::make_shared<GatewayContext>(run, options, *arm_endpoint, home, gateway));
 }
 
-GatewayName Gateway::name() const { return {site_->files.gateway().name, site_->files.gateway().resource_group}; }
+GatewayName Gateway::name() const { return {context_->files.gateway().name, context_->files.gateway().resource_group}; }
 
-Result<Sweep> Gateway::recover_journal() {
-  const std::stop_token& stop = site_->run.stop;
-  TRY(site_->arm.token.get(stop));
-  Sweep sweep;
+Result<Removals> Gateway::recover_journal() {
+  const std::stop_token& stop = context_->run.stop;
+  TRY(context_->arm.token.get(stop));
+  Removals sweep;
   for (const JournalEntry& entry :
-       JournalEntry::abandoned(site_->files.journal_folder(), site_->files.gateway(), site_->run.console)) {
-    Api api = site_->api(stop);
+       JournalEntry::abandoned(context_->files.journal_folder(), context_->files.gateway(), context_->run.console)) {
+    GatewayApi api = context_->api(stop);
     const auto undone = entry.undo(api);
     record(sweep, entry.name(), undone);
     if (undone) entry.close();
@@ -63,15 +64,15 @@ Result<Sweep> Gateway::recover_journal() {
 }
 
 Result<void> Gateway::begin() {
-  Run& run = site_->run;
-  const Sweep sweep = TRY(recover_journal());
+  Run& run = context_->run;
+  const Removals sweep = TRY(recover_journal());
   for (const auto& name : sweep.removed)
     run.console.info("Removed {}, which an earlier run left on the gateway.", name);
   for (const auto& failure : sweep.failures) run.console.warn("{}", failure.message);
   if (sweep.removed.empty() && sweep.failures.empty()) return {};
-  Api api = site_->api(run.stop);
-  site_->inventory.configs = TRY(api.configs());
-  site_->inventory.connections = TRY(api.connections());
+  GatewayApi api = context_->api(run.stop);
+  context_->inventory.configs = TRY(api.configs());
+  context_->inventory.connections = TRY(api.connections());
   return {};
 }
 
@@ -80,16 +81,16 @@ Result<Forecast> Gateway::forecast(const PlannedServer& /*planned*/) {
 }
 
 Result<std::vector<ServerSpec>> Gateway::servers() {
-  Run& run = site_->run;
-  TRY(site_->arm.token.get(run.stop));
-  Inventory& inventory = site_->inventory;
+  Run& run = context_->run;
+  TRY(context_->arm.token.get(run.stop));
+  Inventory& inventory = context_->inventory;
   std::vector<Connector> catalog;
   const auto read_into = [&](auto& place, auto read) -> std::function<Result<void>()> {
-    return [&, read] { return (site_->api(run.stop).*read)().map([&](auto value) { place = std::move(value); }); };
+    return [&, read] { return (context_->api(run.stop).*read)().map([&](auto value) { place = std::move(value); }); };
   };
-  const std::array reads{read_into(catalog, &Api::catalog), read_into(inventory.configs, &Api::configs),
-                         read_into(inventory.connections, &Api::connections),
-                         read_into(inventory.location, &Api::location)};
+  const std::array reads{read_into(catalog, &GatewayApi::catalog), read_into(inventory.configs, &GatewayApi::configs),
+                         read_into(inventory.connections, &GatewayApi::connections),
+                         read_into(inventory.location, &GatewayApi::location)};
   std::array<Result<void>, 4> outcomes;
   in_parallel(reads.size(), reads.size(), [&](size_t i) { outcomes.at(i) = reads.at(i)(); });
   for (const auto& outcome : outcomes) TRY(outcome);
@@ -98,36 +99,36 @@ Result<std::vector<ServerSpec>> Gateway::servers() {
   std::vector<ServerSpec> servers;
   for (const Connector& connector : catalog) {
     const std::string& name = connector.api_name;
-    if (!installers_.emplace(name, std::make_shared<Installer>(*site_, connector)).second)
+    if (!installers_.emplace(name, std::make_shared<Installer>(*context_, connector)).second)
       continue;  // pages can overlap
     servers.push_back({.identity = {id_for(name), name, connector.display_name, address, id_for(address)},
                        .kind = SourceKind::gateway,
                        .own_clients = {ClientKind::copilot_cli},
                        .only_if_named = !is_microsoft_mcp(connector),
                        .rerun = {"mcp-smoke", "--only", name}});
-    append(servers.back().rerun, site_->options.rerun_flags);
+    append(servers.back().rerun, context_->options.rerun_flags);
   }
   return servers;
 }
 
 Lease Gateway::prepare(const PlannedServer& planned) {
   Installer& installer = *installers_.at(planned.server.identity.name);
-  Lease lease = installer.prepare(site_->run.stop);
+  Lease lease = installer.prepare(context_->run.stop);
   lease.await_consent = std::bind_front(&Gateway::await_consent, this, installer.connection());
   return lease;
 }
 
-Result<Sweep> Gateway::clean_up() {
-  Sweep sweep = TRY(recover_journal());
+Result<Removals> Gateway::clean_up() {
+  Removals sweep = TRY(recover_journal());
   const auto is_stale = [](const std::string& name) {
     const auto ours = parse_name(name);
     return ours && ours->lifetime == Lifetime::temporary && ours->age_in_seconds() > stale_after_seconds;
   };
-  Api api = site_->api(site_->run.stop);
+  GatewayApi api = context_->api(context_->run.stop);
   Inventory inventory;
   inventory.connections = TRY(api.connections());
   inventory.configs = TRY(api.configs());
-  for (const Config& config : inventory.configs) {
+  for (const ServerConfig& config : inventory.configs) {
     if (is_stale(config.name)) record(sweep, config.name, api.remove_config(config.name).map([] { return true; }));
   }
   for (const Connection& connection : inventory.connections) {
@@ -135,7 +136,7 @@ Result<Sweep> Gateway::clean_up() {
       record(sweep, connection.name, api.remove_connection(connection.name).map([] { return true; }));
   }
   for (const Connection& duplicate : spent_duplicates(inventory)) {
-    const LocalRecords records = site_->files.records_at_start(duplicate.api_name);
+    const LocalRecords records = context_->files.records_at_start(duplicate.api_name);
     const bool has_live_link =
         iequals(records.pending_connection, duplicate.name) && records.asked_at > epoch_seconds() - link_lives_seconds;
     if (!has_live_link) record(sweep, duplicate.name, remove_if_never_consented(api, duplicate.name));
@@ -145,7 +146,7 @@ Result<Sweep> Gateway::clean_up() {
 
 Result<void> Gateway::await_consent(const std::string& name, Millis limit,
                                     const std::function<void()>& once_listening) {
-  Run& run = site_->run;
+  Run& run = context_->run;
   const std::stop_token& stop = run.stop;
   const net::Url redirect = net::Url::parse(std::string(consent_redirect) + percent_encode(name)).value_or(net::Url{});
   net::RedirectCatcher catcher(run.secrets);
@@ -154,7 +155,7 @@ Result<void> Gateway::await_consent(const std::string& name, Millis limit,
   }
   once_listening();
 
-  Api api = site_->api(stop);
+  GatewayApi api = context_->api(stop);
   for (Backoff backoff(limit, stop); backoff.wait();) {
     while (const auto arrived = catcher.poll()) {
       const auto code = find_field(net::form_decode(arrived->query), "code");

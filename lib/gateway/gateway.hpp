@@ -6,10 +6,10 @@
 
 namespace smoke::gateway {
 
-struct Site;
+struct GatewayContext;
 class Installer;
 
-struct Sweep {
+struct Removals {
   std::vector<std::string> removed;
   Findings failures;
 };
@@ -18,7 +18,7 @@ class Gateway : public Source {
  public:
   /// Reads the local files, and sends nothing.
   static Result<std::shared_ptr<Gateway>> open(Run& run, const Options& options);
-  explicit Gateway(std::shared_ptr<Site> site) : site_(std::move(site)) {}
+  explicit Gateway(std::shared_ptr<GatewayContext> context) : context_(std::move(context)) {}
 
   GatewayName name() const;
 
@@ -29,14 +29,14 @@ class Gateway : public Source {
   Lease prepare(const PlannedServer& planned) override;
 
   /// Removes what dead runs left, and from any machine: temporary installs over an hour old, and spent duplicates.
-  Result<Sweep> clean_up();
+  Result<Removals> clean_up();
 
  private:
-  Result<Sweep> recover_journal();
+  Result<Removals> recover_journal();
   /// Waits for that connection, and confirms a code if the browser brings one.
   Result<void> await_consent(const std::string& name, Millis limit, const std::function<void()>& once_listening);
 
-  std::shared_ptr<Site> site_;
+  std::shared_ptr<GatewayContext> context_;
   std::map<std::string, std::shared_ptr<Installer>> installers_;
 };
 

@@ -1,15 +1,15 @@
-// Does what one connector's standing calls for, and undoes afterwards what was only for the probe.
+// Does what one connector's state calls for, and undoes afterwards what was only for the probe.
 #pragma once
 
+#include "gateway/context.hpp"
 #include "gateway/journal.hpp"
-#include "gateway/site.hpp"
 #include "plan/plan.hpp"
 
 namespace smoke::gateway {
 
 class Installer {
  public:
-  Installer(Site& site, Connector connector) : site_(site), connector_(std::move(connector)) {}
+  Installer(GatewayContext& context, Connector connector) : context_(context), connector_(std::move(connector)) {}
 
   /// May be called again after the release, if that says that the connection vanished.
   Lease prepare(const std::stop_token& stop);
@@ -19,7 +19,7 @@ class Installer {
  private:
   /// The state of one go at it.
   struct Attempt {
-    Api api;
+    GatewayApi api;
     std::stop_token stop;
     LocalRecords records;
     Inventory inventory;
@@ -33,12 +33,12 @@ class Installer {
     std::optional<JournalEntry> journal;
   };
 
-  Situation situation() const;
+  Install best_install() const;
   Result<void> take_turn();
-  Result<bool> changes_what_lasts(const Situation& situation);
+  Result<bool> changes_what_lasts(const Install& found);
   Result<void> catch_up();
   Result<void> look_for(const std::string& connection);
-  Result<void> act(const Situation& situation);
+  Result<void> act(const Install& found);
   Result<void> install();
   Result<void> grant_access();
   Result<void> resume_waiting();
@@ -46,20 +46,20 @@ class Installer {
   Result<void> finish_consented();
   Result<void> ask_consent();
   Result<void> offer_link(Finding why);
-  Result<Config> create_config(const std::string& name);
-  Result<void> use(Config config, bool save_entry);
-  Result<std::string> lasting_key(const Config& config);
+  Result<ServerConfig> create_config(const std::string& name);
+  Result<void> use(ServerConfig config, bool save_entry);
+  Result<std::string> lasting_key(const ServerConfig& config);
   Result<bool> connects_by_itself(Millis within);
   Result<Requirements> requirements();
-  Result<void> journal(const std::string& name, Undo undo);
+  Result<void> journal(const std::string& name, UndoRule undo);
   void keep();
   bool holds_pending_record() const;
   bool earns_entry() const;
-  Release undo_journal(Api& api);
+  Release undo_journal(GatewayApi& api);
   void warn_if_unsaved(const Result<void>& saved);
   Release release(Use how);
 
-  Site& site_;
+  GatewayContext& context_;
   Connector connector_;
   std::vector<std::string> vanished_;
   std::unique_ptr<Attempt> attempt_;

@@ -9,7 +9,7 @@ namespace {
 constexpr int format_version = 1;
 constexpr std::array<std::string_view, 3> undo_names{"both", "unless-connected", "config-if-orphaned"};
 
-std::string record_of(const Coordinates& gateway, const std::string& name, Undo undo) {
+std::string record_of(const GatewayId& gateway, const std::string& name, UndoRule undo) {
   const Json record{
       {"version", format_version}, {"gatewayId", gateway.id()}, {"name", name}, {"undo", name_in(undo_names, undo)}};
   return dump_pretty(record) + "\n";
@@ -17,22 +17,22 @@ std::string record_of(const Coordinates& gateway, const std::string& name, Undo 
 
 }  // namespace
 
-Result<JournalEntry> JournalEntry::write(const Path& folder, const Coordinates& gateway, const std::string& name,
-                                         Undo undo) {
+Result<JournalEntry> JournalEntry::write(const Path& folder, const GatewayId& gateway, const std::string& name,
+                                         UndoRule undo) {
   // Two runs that adopt one connection journal the same name, and its creator may still be running.
   const auto file_name =
-      undo == Undo::config_if_orphaned ? fmt::format("{}.{}.json", name, hex(random_bytes(4))) : name + ".json";
+      undo == UndoRule::config_if_orphaned ? fmt::format("{}.{}.json", name, hex(random_bytes(4))) : name + ".json";
   auto file = TRY(LockedFile::create(folder / file_name, record_of(gateway, name, undo)));
   return JournalEntry(std::move(file), name, undo);
 }
 
-Result<void> JournalEntry::mark_keyless(const Coordinates& gateway) {
-  TRY(file_.overwrite(record_of(gateway, name_, Undo::both)));
-  undo_ = Undo::both;
+Result<void> JournalEntry::mark_keyless(const GatewayId& gateway) {
+  TRY(file_.overwrite(record_of(gateway, name_, UndoRule::both)));
+  undo_ = UndoRule::both;
   return {};
 }
 
-std::vector<JournalEntry> JournalEntry::abandoned(const Path& folder, const Coordinates& gateway, Console& console) {
+std::vector<JournalEntry> JournalEntry::abandoned(const Path& folder, const GatewayId& gateway, Console& console) {
   std::vector<JournalEntry> entries;
   std::error_code no_folder;
   for (const auto& item : std::filesystem::directory_iterator(folder, no_folder)) {
@@ -40,7 +40,7 @@ std::vector<JournalEntry> JournalEntry::abandoned(const Path& folder, const Coor
     if (!file) continue;
     const Json record = json_or_null(read_text(item.path()).value_or(""));
     const std::string name = text_at(record, "name");
-    const auto undo = named_in<Undo>(undo_names, text_at(record, "undo"));
+    const auto undo = named_in<UndoRule>(undo_names, text_at(record, "undo"));
     if (at(record, "version") != format_version || !undo || !parse_name(name)) {
       console.warn("{} is damaged or from a newer mcp-smoke. It is left as it is.", item.path().string());
     } else if (iequals(text_at(record, "gatewayId"), gateway.id())) {
@@ -50,14 +50,14 @@ std::vector<JournalEntry> JournalEntry::abandoned(const Path& folder, const Coor
   return entries;
 }
 
-Result<bool> JournalEntry::undo(Api& api) const {
-  if (undo_ == Undo::config_if_orphaned) {
+Result<bool> JournalEntry::undo(GatewayApi& api) const {
+  if (undo_ == UndoRule::config_if_orphaned) {
     const auto config = TRY(api.config(name_));
     if (!config || TRY(api.connection(config->connection)).has_value()) return false;
     TRY(api.remove_config(name_));
     return true;
   }
-  if (undo_ == Undo::unless_connected) {
+  if (undo_ == UndoRule::unless_connected) {
     const auto connection = TRY(api.connection(name_));
     // One with a config was consented once, even if that has lapsed since.
     if (!connection || connection->was_consented() || TRY(api.config(name_)).has_value()) return false;

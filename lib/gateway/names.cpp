@@ -18,12 +18,12 @@ std::string new_name(Lifetime lifetime, std::string_view api_name) {
                      hex(random_bytes(3)), slug.empty() ? "x" : slug);
 }
 
-std::optional<OurName> parse_name(std::string_view name) {
+std::optional<ParsedName> parse_name(std::string_view name) {
   static const Regex ours(R"((?i)^smoke-(tmp|keep)-(\d{4})(\d\d)(\d\d)(\d\d)(\d\d)(\d\d)-[0-9a-f]{6}-[a-z0-9]+\z)");
   const auto match = ours.find(name);
   const auto made = match ? epoch_seconds_of(std::span(*match).subspan(2)) : std::nullopt;
   if (!made) return std::nullopt;
-  return OurName{iequals((*match)[1], "tmp") ? Lifetime::temporary : Lifetime::lasting, *made};
+  return ParsedName{iequals((*match)[1], "tmp") ? Lifetime::temporary : Lifetime::lasting, *made};
 }
 
 bool has_lifetime(std::string_view name, Lifetime lifetime) {

@@ -12,7 +12,7 @@ namespace smoke::gateway {
 
 enum class Lifetime { temporary, lasting };
 
-struct OurName {
+struct ParsedName {
   Lifetime lifetime;
   int64_t made;  ///< epoch seconds
 
@@ -23,7 +23,7 @@ struct OurName {
 
 std::string new_name(Lifetime lifetime, std::string_view api_name);
 /// Nothing if the name is someone else's.
-std::optional<OurName> parse_name(std::string_view name);
+std::optional<ParsedName> parse_name(std::string_view name);
 bool has_lifetime(std::string_view name, Lifetime lifetime);
 
 }  // namespace smoke::gateway

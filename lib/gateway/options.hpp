@@ -16,7 +16,7 @@ struct Options {
 };
 
 /// Which gateway.
-struct Coordinates {
+struct GatewayId {
   std::string subscription;
   std::string resource_group;
   std::string name;

@@ -22,8 +22,8 @@ Inventory any_inventory() {
         fmt::format("{}-{:%Y%m%d%H%M%S}-00000{}-{}",
                     *rc::gen::element<std::string>("smoke-keep", "smoke-keep", "smoke-tmp", "theirs"),
                     fmt::gmtime(made), left, api_name);
-    using enum Consent;
-    const Consent consent = *rc::gen::element(holds, lapsed, unknown, never_given, never_given, never_given);
+    using enum ConsentState;
+    const ConsentState consent = *rc::gen::element(holds, lapsed, unknown, never_given, never_given, never_given);
     inventory.connections.push_back({.name = name, .api_name = api_name, .consent = consent});
     if (*rc::gen::inRange(0, 5) == 0)
       inventory.configs.push_back({.name = name, .api_name = api_name, .connection = name});
@@ -31,8 +31,8 @@ Inventory any_inventory() {
   return inventory;
 }
 
-Situation seen_from(const std::string& pending, const std::string& api_name, const Inventory& inventory) {
-  return classify(api_name, inventory, {pending, [](const Config&) { return false; }});
+Install seen_from(const std::string& pending, const std::string& api_name, const Inventory& inventory) {
+  return classify(api_name, inventory, {pending, [](const ServerConfig&) { return false; }});
 }
 
 TEST_CASE("a name says whose it is, for how long, and since when") {
@@ -44,8 +44,8 @@ TEST_CASE("a name says whose it is, for how long, and since when") {
 }
 
 TEST_CASE("a connector stands where its connection and config do") {
-  using enum Standing;
-  const auto [name, connected, has_config, standing] = GENERATE(table<std::string, bool, bool, Standing>({
+  using enum InstallState;
+  const auto [name, connected, has_config, state] = GENERATE(table<std::string, bool, bool, InstallState>({
       {"theirs", true, true, ready},
       {"theirs", false, true, foreign_lapsed},
       {"theirs", true, false, absent},
@@ -55,18 +55,19 @@ TEST_CASE("a connector stands where its connection and config do") {
       {temporary, true, true, absent},
   }));
   Inventory inventory{
-      .connections = {{.name = name, .api_name = "mail", .consent = connected ? Consent::holds : Consent::unknown}}};
+      .connections = {
+          {.name = name, .api_name = "mail", .consent = connected ? ConsentState::holds : ConsentState::unknown}}};
   if (has_config) inventory.configs = {{.name = name, .api_name = "Mail", .connection = name}};
   CAPTURE(name, connected, has_config);
-  CHECK(classify("mail", inventory, {.in_copilot_config = [](const Config&) { return false; }}).standing == standing);
+  CHECK(classify("mail", inventory, {.in_copilot_config = [](const ServerConfig&) { return false; }}).state == state);
 }
 
 TEST_CASE("machines ask consent for the same connection, whichever of ours their records name") {
   check_property("any gateway", [] {
     const Inventory inventory = any_inventory();
     for (const Connection& recorded : inventory.connections) {
-      const Situation fresh = seen_from("", recorded.api_name, inventory);
-      if (fresh.standing != Standing::waiting || !parse_name(recorded.name)) continue;
+      const Install fresh = seen_from("", recorded.api_name, inventory);
+      if (fresh.state != InstallState::waiting || !parse_name(recorded.name)) continue;
       RC_ASSERT(seen_from(recorded.name, recorded.api_name, inventory).connection.name == fresh.connection.name);
     }
   });
@@ -78,7 +79,7 @@ TEST_CASE("removing the spent duplicates changes nothing that a run would do") {
     const Inventory before = any_inventory();
     Inventory after = before;
     for (const Connection& spent : spent_duplicates(before)) {
-      RC_ASSERT(spent.consent == Consent::never_given && spent.name.starts_with("smoke-keep"));
+      RC_ASSERT(spent.consent == ConsentState::never_given && spent.name.starts_with("smoke-keep"));
       removed += std::erase_if(after.connections, [&](const Connection& each) { return each.name == spent.name; });
     }
     for (const auto& api_name : connectors)

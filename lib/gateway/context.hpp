@@ -6,15 +6,15 @@
 
 namespace smoke::gateway {
 
-struct Site {
-  Site(Run& current, Options settings, const net::Url& arm_endpoint, const Path& home, Coordinates gateway);
+struct GatewayContext {
+  GatewayContext(Run& current, Options settings, const net::Url& arm_endpoint, const Path& home, GatewayId gateway);
 
-  Api api(const std::stop_token& stop) { return {arm, files.gateway(), stop}; }
+  GatewayApi api(const std::stop_token& stop) { return {arm, files.gateway(), stop}; }
 
   Run& run;
   Options options;
   CopilotFiles files;
-  Arm arm;
+  ArmSession arm;
   TokenSource endpoint_token;  ///< for configs that take no key
   Inventory inventory;
 };
