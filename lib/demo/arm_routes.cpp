@@ -11,6 +11,7 @@ constexpr size_t page_size = 4;
 constexpr std::string_view location = "westus2";
 constexpr std::string_view mcp_operation = "InvokeMcp";
 
+/// One request, with what its route needs.
 struct Call {
   State& state;
   const net::Request& request;
@@ -42,6 +43,7 @@ Json show(const State& /*state*/, const std::string& name, const Connection& con
   Json status{{"status", connection.connected ? "Connected" : "Error"}};
   if (!connection.connected) status["error"]["code"] = connection.lapsed ? "Unauthorized" : "Unauthenticated";
   properties["statuses"].push_back(status);
+  properties["createdBy"]["objectId"] = connection.created_by;
   return {{"name", name}, {"properties", properties}};
 }
 
@@ -50,7 +52,9 @@ Json show(const State& state, const std::string& name, const Config& config) {
                   {"disableApiKeyAuth", !config.takes_key},
                   {"mcpEndpointUrl", state.endpoint(name)}};
   properties["connectors"].push_back({{"name", config.api_name}, {"connectionName", config.connection}});
-  return {{"name", name}, {"kind", "ManagedMcpServer"}, {"properties", properties}};
+  Json shown{{"name", name}, {"properties", properties}};
+  if (!config.kind.empty()) shown["kind"] = config.kind;
+  return shown;
 }
 
 template <auto Resources>
@@ -150,7 +154,8 @@ net::Response put_config(const Call& call) {
   if (list_at(used, "operations").size() != 1 || text_at(first_at(used, "operations"), "name") != mcp_operation) {
     return invalid("A config needs exactly one MCP operation.");
   }
-  const Config& config = call.state.configs[call.name] = {.connection = connection, .api_name = text_at(used, "name")};
+  const Config& config = call.state.configs[call.name] = {
+      .connection = connection, .api_name = text_at(used, "name"), .kind = text_at(call.body, "kind")};
   Json as_created = show(call.state, call.name, config);
   as_created["properties"].erase("mcpEndpointUrl");  // it appears a moment later
   return json_reply(as_created, 201);
@@ -208,10 +213,19 @@ net::Response arm_error(int status, std::string_view code, std::string_view mess
   return response;
 }
 
+net::Response mfa_challenge() {
+  net::Response response = arm_error(401, "RequestDisallowedByAzure", "Sign in with MFA to change resources.");
+  response.headers.push_back(
+      {"WWW-Authenticate", fmt::format(R"(Bearer realm="", error="insufficient_claims", claims="{}")", mfa_claims)});
+  return response;
+}
+
 net::Response serve_arm(State& state, const net::Request& request) {
   if (find_field(request.headers, "Authorization") != "Bearer " + state.token) {
     return arm_error(401, "InvalidAuthenticationToken", "The access token is invalid.");
   }
+  if (state.needs_mfa && request.method != "GET") return mfa_challenge();
+  if (state.delete_lock && request.method == "DELETE") return arm_error(409, "ScopeLocked", "The scope is locked.");
   Call call{state, request, json_or_null(request.body)};
   if (call.query("api-version").empty()) return arm_error(400, "MissingApiVersionParameter", "Give an api-version.");
   const std::string path = lower(request.url.path);

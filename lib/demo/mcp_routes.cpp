@@ -48,6 +48,7 @@ net::Response serve_mcp(State& state, const std::string& config, const net::Requ
   if (!state.configs.contains(config)) return {.status = 404};
   if (!is_let_in(state, config, request.headers)) return {.status = 401};
   const Config& served = state.configs.at(config);
+  if (!served.admits_us) return arm_error(403, "Forbidden", "The caller has no access policy.");
   const Connector* connector = state.connector(served.api_name);
   const auto connection = state.connections.find(served.connection);
   if (connector == nullptr || connection == state.connections.end() || !connection->second.connected) {

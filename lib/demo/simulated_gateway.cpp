@@ -16,7 +16,7 @@ net::Response json_reply(const Json& body, int status) {
 
 Result<void> SimulatedGateway::start(std::vector<Connector> catalog) {
   listener_ = TRY(net::Listener::open([this](const net::Request& request) { return receive(request); }));
-  const Json claims{{"oid", "demo-user"}, {"tid", "demo-tenant"}};
+  const Json claims{{"oid", caller_id}, {"tid", "demo-tenant"}};
   const auto token =
       fmt::format("{}.{}.{}", base64url(R"({"alg":"none"})"), base64url(dump(claims)), hex(random_bytes(16)));
   change([&](State& state) { state = {.origin = origin(), .token = token, .catalog = std::move(catalog)}; });

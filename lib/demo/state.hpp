@@ -10,6 +10,10 @@
 
 namespace smoke::demo {
 
+inline constexpr std::string_view caller_id = "demo-user";
+/// {"acrs":"p1"} in base64.
+inline constexpr std::string_view mfa_claims = "eyJhY3JzIjoicDEifQ==";
+
 /// What a new connection needs before it turns Connected.
 enum class SignIn {
   none,
@@ -18,11 +22,13 @@ enum class SignIn {
   parameters,
 };
 
+/// One that a simulated server lists.
 struct Tool {
   std::string name;
   std::string argument;  ///< its one string argument, if any
 };
 
+/// An entry of the catalog, and the MCP server behind it.
 struct Connector {
   std::string api_name;
   std::string display_name;
@@ -33,31 +39,40 @@ struct Connector {
   bool event_stream = false;  ///< it answers in SSE, not JSON
 };
 
+/// One account's sign-in to a connector.
 struct Connection {
   std::string api_name;
   bool connected = false;
   bool lapsed = false;   ///< it was Connected once
   std::string redirect;  ///< of the last consent link
   std::string code;      ///< the one that confirmConsentCode waits for
+  std::string created_by{caller_id};
 };
 
+/// An MCP endpoint on a connection.
 struct Config {
   std::string connection;
   std::string api_name;
   bool disabled = false;
   bool takes_key = true;
+  bool admits_us = true;                  ///< false if the caller neither made it nor has an access policy on it
+  std::string kind = "ManagedMcpServer";  ///< empty: ARM gives none
 };
 
+/// What an API key opens, and until when.
 struct Key {
   std::string config;
   std::string not_after;  ///< ISO 8601
 };
 
+/// The whole gateway, with its owner's rules and a record of its use.
 struct State {
   std::string origin;
   std::string token;  ///< the one that it accepts
   std::vector<Connector> catalog;
   bool consent_by_code = false;  ///< the consent page only hands out a code
+  bool delete_lock = false;      ///< ARM refuses every DELETE
+  bool needs_mfa = false;        ///< ARM refuses every write, since the token was got without MFA
   std::map<std::string, Connection> connections;
   std::map<std::string, Config> configs;
   std::map<std::string, Key> keys;
@@ -74,6 +89,7 @@ inline constexpr std::string_view gateway_name = "simulated-gateway";
 
 net::Response json_reply(const Json& body, int status = 200);
 net::Response arm_error(int status, std::string_view code, std::string_view message);
+net::Response mfa_challenge();
 
 /// The gateway's three faces.
 net::Response serve_arm(State& state, const net::Request& request);
