@@ -5,6 +5,7 @@
 
 #include "base/codes.hpp"
 #include "base/regex.hpp"
+#include "gateway/options.hpp"
 #include "net/http.hpp"
 #include "platform/files.hpp"
 
@@ -107,13 +108,17 @@ Result<AccessToken> ask_entra(Run& run, std::string scope, const std::stop_token
 
 }  // namespace
 
+Texts az_command(const TokenRequest& request) {
+  Texts command{"az", "account", "get-access-token"};
+  // `az login` caches ARM's token under another name. After an OIDC login, az soon cannot get one that is not cached.
+  if (net::without_slash(request.audience) != default_arm_endpoint)
+    append(command, Texts{request.audience.ends_with(default_scope) ? "--scope" : "--resource", request.audience});
+  append(command, Texts{"--subscription", request.subscription, "--output", "json", "--only-show-errors"});
+  return command;
+}
+
 Result<AccessToken> token_from_az(Run& run, const TokenRequest& request, const std::stop_token& stop) {
-  const bool is_scope = request.audience.ends_with(default_scope);
-  const Json reply =
-      TRY(run_az(run.processes,
-                 {"az", "account", "get-access-token", is_scope ? "--scope" : "--resource", request.audience,
-                  "--subscription", request.subscription, "--output", "json", "--only-show-errors"},
-                 stop));
+  const Json reply = TRY(run_az(run.processes, az_command(request), stop));
   return AccessToken{text_at(reply, "accessToken"), expiry_of(reply)};
 }
 

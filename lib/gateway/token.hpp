@@ -7,11 +7,13 @@
 
 namespace smoke::gateway {
 
+/// The Entra user or service principal that a token is for.
 struct Caller {
   std::string object_id;
   std::string tenant_id;
 };
 
+/// Gets one kind of token, and keeps it fresh.
 class TokenSource {
  public:
   /// A `fixed` token is used instead of any other.
