@@ -1,6 +1,7 @@
 // mcp-smoke login|logout [TARGET]
 #include "auth/lifetime.hpp"
 #include "base/codes.hpp"
+#include "cmd/cleanup.hpp"
 #include "cmd/commands.hpp"
 #include "cmd/planning.hpp"
 #include "platform/browser.hpp"
@@ -11,6 +12,9 @@ namespace {
 /// These two return what to tell the user.
 Result<std::string> consent_at_source(Run& run, const ServerSpec& server, const Lease& lease, const Options& options) {
   const auto show_link = [&] {
+    for (const Finding& why : lease.findings) {
+      if (why.is(code::consent_needed, code::consent_lapsed)) run.console.say("{}", why.message);
+    }
     run.console.say("Sign in to {} at:", server.identity.display_name);
     run.console.print_link(run.console.out, lease.consent_link);
     if (const auto opened = open_in_browser(run.processes, lease.consent_link); !opened)
@@ -50,7 +54,9 @@ std::string why_no_sign_in(const PlannedServer& planned, const Lease& lease) {
 Result<Exit> login(Run& run, const Options& options) {
   if (options.operands.empty() && options.command.empty() && options.only.empty())
     return cannot_run("login needs a URL or a config file, or --only NAME for a server of the gateway.");
-  const PlannedRun all = TRY(make_plan(run, options));
+  Options for_login = options;
+  for_login.gateway.wants_own_connection = true;
+  const PlannedRun all = TRY(make_plan(run, for_login));
   TRY(all.begin());
   Exit worst = Exit::passed;
   for (const PlannedServer& planned : all.plan.servers) {
@@ -58,23 +64,30 @@ Result<Exit> login(Run& run, const Options& options) {
     const ServerSpec& server = planned.server;
     const Lease lease = server.source->prepare(planned);
     mcp::Workspace workspace(run, server.identity.name);
-    Findings findings = lease.consent_link.empty() ? lease.findings : Findings();
+    Findings findings = lease.findings;
+    // The link's own finding would tell the user to do what this command is about to do.
+    if (!lease.consent_link.empty())
+      std::erase_if(findings, [](const Finding& finding) { return finding.effect != Effect::warning; });
     const auto outcome = !lease.consent_link.empty() ? consent_at_source(run, server, lease, options)
                          : lease.oauth ? sign_in_directly(workspace.context, server, lease, options, findings)
                                        : why_no_sign_in(planned, lease);
     append(findings, workspace.notes.take());
-    append(findings, lease.release(Use::worked).findings);
+    const Release release = lease.release(Use::worked);
+    append(findings, release.findings);
     if (!outcome) findings.push_back(outcome.error());
     const Exit exit = print_findings(run, findings);
     if (exit != Exit::passed || !outcome) worst = std::max(worst, exit == Exit::unusable ? exit : Exit::failed);
     run.console.say("{} {}.", server.identity.display_name, outcome.value_or("could not be signed in to"));
+    if (!release.kept.empty()) run.console.say("Created and kept: {}", join(release.kept, ", "));
   }
   return worst;
 }
 
 Result<Exit> logout(Run& run, const Options& options) {
+  if (options.operands.empty() && options.command.empty() && !options.only.empty())
+    return log_out_of_gateway(run, options);
   if (options.operands.empty())
-    return cannot_run("logout needs a URL or a config file.\nA gateway's connections are removed in the Azure portal.");
+    return cannot_run("logout needs a URL or a config file, or --only NAME for a server of the gateway.");
   const PlannedRun all = TRY(make_plan(run, options));
   Exit worst = Exit::passed;
   for (const PlannedServer& planned : all.plan.servers) {

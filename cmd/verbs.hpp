@@ -12,6 +12,7 @@ inline constexpr std::array<std::string_view, 11> verb_names{
 
 inline constexpr std::array<std::string_view, 5> generated_kinds{"bash", "zsh", "fish", "powershell", "man"};
 
+/// One line of the help's list of verbs.
 struct Usage {
   Verb verb;
   std::string_view operands;
@@ -25,7 +26,7 @@ inline constexpr auto usages = std::to_array<Usage>({
     {Verb::test, "-- COMMAND [ARG ...]", "test one stdio server"},
     {Verb::demo, "", "the whole story on a local gateway"},
     {Verb::login, "[TARGET]", "consent once, then run headless"},
-    {Verb::logout, "TARGET", "revoke its tokens and forget them"},
+    {Verb::logout, "[TARGET]", "undo a login, or a gateway install"},
     {Verb::call, "[TARGET] METHOD", "send one request of your choosing"},
     {Verb::pick, "TOOLS.json", "which tool would be called, and why"},
     {Verb::replay, "REPORT.json", "serve a report's servers on loopback"},

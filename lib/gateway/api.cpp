@@ -6,6 +6,8 @@
 namespace smoke::gateway {
 namespace {
 
+constexpr std::string_view managed_kind = "ManagedMcpServer";
+
 /// A name that would move up the path becomes one that names nothing.
 std::string segment(std::string_view name) { return is_segment(name) ? percent_encode(name) : "-"; }
 
@@ -26,17 +28,20 @@ Connection read_connection(const Json& resource) {
   return {.name = text_at(resource, "name"),
           .api_name = text_at(properties, "connectorName"),
           .status = excerpt(status),
-          .consent = read_consent(properties, status)};
+          .consent = read_consent(properties, status),
+          .created_by = text_at(properties, "createdBy", "objectId")};
 }
 
 ServerConfig read_config(const Json& resource, const Json& connector) {
   const Json& properties = at(resource, "properties");
   return {.name = text_at(resource, "name"),
-          .api_name = text_at(connector, "name"),
+          // A config that acts for its caller names its connector in another field, and has no connection.
+          .api_name = text_at(connector, connector.contains("name") ? "name" : "connectorName"),
           .connection = text_at(connector, "connectionName"),
           .endpoint = text_at(properties, "mcpEndpointUrl"),
           .disabled = iequals(text_at(properties, "state"), "Disabled"),
-          .takes_key = at(properties, "disableApiKeyAuth") != true};
+          .takes_key = at(properties, "disableApiKeyAuth") != true,
+          .is_managed = iequals(text_at(resource, "kind"), managed_kind)};
 }
 
 std::string mcp_operation(const Json& swagger) {
@@ -62,6 +67,10 @@ std::string GatewayApi::path(std::initializer_list<std::string_view> segments) c
       GatewayId{segment(gateway_.subscription), segment(gateway_.resource_group), segment(gateway_.name)}.id();
   for (const auto name : segments) text += "/" + segment(name);
   return text + "?api-version=2026-05-01-preview";
+}
+
+std::string GatewayApi::path_of(const Resource& resource) const {
+  return path({resource.kind == ResourceKind::config ? "mcpServerConfigs" : "connections", resource.name});
 }
 
 Result<std::string> GatewayApi::location() {
@@ -92,6 +101,18 @@ Result<std::vector<ServerConfig>> GatewayApi::configs() {
       all.push_back(read_config(resource, connector));
   }));
   return all;
+}
+
+Result<void> GatewayApi::read_installs(std::vector<Connection>& connections, std::vector<ServerConfig>& configs) {
+  connections = TRY(this->connections());
+  configs = TRY(this->configs());
+  return {};
+}
+
+Result<void> GatewayApi::add_if_unlisted(std::vector<Connection>& listed, const std::string& name) {
+  if (name.empty() || find_named(listed, name) != nullptr) return {};
+  if (const auto found = TRY(connection(name))) listed.push_back(*found);
+  return {};
 }
 
 Result<Json> GatewayApi::managed_api(const std::string& api_name, const std::string& location, std::string_view query) {
@@ -189,15 +210,17 @@ Result<ServerConfig> GatewayApi::create_config(const std::string& name, const st
                         {"disableApiKeyAuth", false},
                         {"settings", {{"textOnlyContent", false}}},
                         {"connectors", Json::array({used})}};
-  const Json made =
-      TRY(client_.call("PUT", path({"mcpServerConfigs", name}),
-                       {{"kind", "ManagedMcpServer"}, {"location", location}, {"properties", properties}}));
+  const Json made = TRY(client_.call("PUT", path({"mcpServerConfigs", name}),
+                                     {{"kind", managed_kind}, {"location", location}, {"properties", properties}}));
   ServerConfig config = read_config(made, used);
   config.name = name;
+  config.is_managed = true;
   return config;
 }
 
 Result<std::string> GatewayApi::mint_key(const std::string& config, std::chrono::hours lifetime) {
+  // A key with an empty scope would open every config on the gateway.
+  if (config.empty()) return fail(code::arm_failed("ARM listed a config with no name, so no key was made for it."));
   const std::string not_after = iso_time(epoch_millis() + Millis(lifetime).count());
   const Json reply = TRY(
       client_.call("POST", path({"listApiKey"}), {{"keyType", "Primary"}, {"notAfter", not_after}, {"scope", config}}));
@@ -207,17 +230,23 @@ Result<std::string> GatewayApi::mint_key(const std::string& config, std::chrono:
   return key;
 }
 
-Result<void> GatewayApi::remove_config(const std::string& name, Millis patience) {
-  TRY(client_.remove(path({"mcpServerConfigs", name})));
-  // A config can linger, and its connection cannot go while it does.
-  for (Backoff backoff(patience, stop_); TRY(config(name)).has_value();) {
-    if (!backoff.wait()) return fail(code::arm_failed("The config {} is still there after its deletion.", name));
+Result<Resources> GatewayApi::existing(const Resources& resources) {
+  Resources found;
+  for (const Resource& resource : resources) {
+    if (!TRY(client_.find(path_of(resource))).is_null()) found.push_back(resource);
   }
-  return {};
+  return found;
 }
 
-Result<void> GatewayApi::remove_connection(const std::string& name) {
-  return client_.remove(path({"connections", name}));
+Result<void> GatewayApi::remove(const Resource& resource, Millis patience) {
+  TRY(client_.remove(path_of(resource)));
+  if (resource.kind == ResourceKind::connection) return {};
+  // A config can linger, and its connection cannot go while it does.
+  for (Backoff backoff(patience, stop_); TRY(config(resource.name)).has_value();) {
+    if (!backoff.wait())
+      return fail(code::arm_failed("The config {} is still there after its deletion.", resource.name));
+  }
+  return {};
 }
 
 }  // namespace smoke::gateway

@@ -1,6 +1,8 @@
 #include "gateway/arm.hpp"
 
 #include "base/codes.hpp"
+#include "base/regex.hpp"
+#include "base/shell.hpp"
 
 namespace smoke::gateway {
 namespace {
@@ -16,19 +18,51 @@ std::string describe_error(const Json& body) {
                      excerpt(text_at(body, "error", "message"), 500));
 }
 
-Finding refusal(const std::string& what, const net::Response& response) {
+/// What Azure's mandatory MFA wants the next sign-in to prove, in base64. Empty if the response has no such challenge.
+std::string claims_challenge(const net::Response& response) {
+  static const Regex claims(R"re((?i)\bclaims\s*=\s*"?([\w+/-]+=*)(?:[",\s]|$))re");
+  const std::string header = response.header("WWW-Authenticate");
+  const auto match = contains(lower(header), "insufficient_claims") ? claims.find(header) : std::nullopt;
+  return match ? std::string((*match)[1]) : "";
+}
+
+bool has_error_code(const net::Response& response, std::string_view code) {
+  return iequals(text_at(json_or_null(response.body), "error", "code"), code);
+}
+
+/// The next step after one of ARM's error codes. A plain `az login` reuses its token, so it does not help with MFA.
+constexpr auto hints_by_error_code = std::to_array<std::pair<std::string_view, std::string_view>>({
+    {"RequestDisallowedByAzure", "Azure may want MFA. Run `az logout`, then `az login` with MFA."},
+    {"RequestDisallowedByPolicy",
+     "On a write this often means that Azure wants MFA. Run `az logout`, then `az login` with MFA, or ask who owns the "
+     "policy."},
+    {"ScopeLocked", "A lock on the gateway forbids this request. Ask the gateway's owner to lift it."},
+});
+
+std::string hint_for_refusal(const net::Response& response, const Caller& caller) {
+  if (const std::string claims = claims_challenge(response); !claims.empty()) {
+    Texts command{"az", "login", "--claims-challenge", claims};
+    if (!caller.tenant_id.empty()) append(command, Texts{"--tenant", caller.tenant_id});
+    return fmt::format("Azure wants MFA. Run `{}` (az 2.76 or later), and renew MCP_SMOKE_ARM_TOKEN if you set it.",
+                       shell_join(command));
+  }
+  for (const auto& [error_code, hint] : hints_by_error_code) {
+    if (has_error_code(response, error_code)) return std::string(hint);
+  }
+  return std::string(response.status == 401 ? "Run `az login`, or set a current MCP_SMOKE_ARM_TOKEN."
+                                            : code::arm_failed.hint);
+}
+
+Finding refusal(const net::Request& request, const net::Response& response, const Caller& caller) {
   const Json body = json_or_null(response.body);
-  std::string ids;
+  std::string message = fmt::format("{} {} answered {}, {}", request.method, request.url.path, response.status,
+                                    body.contains("error") ? describe_error(body) : excerpt(response.body));
   for (const auto* name : {"x-ms-request-id", "x-ms-correlation-request-id"}) {
-    if (const auto id = response.header(name); !id.empty()) ids += fmt::format(" ({} {})", name, excerpt(id));
+    if (const auto id = response.header(name); !id.empty()) message += fmt::format(" ({} {})", name, excerpt(id));
   }
-  Finding finding = code::arm_failed("{} answered {}, {}{}", what, response.status,
-                                     body.contains("error") ? describe_error(body) : excerpt(response.body), ids);
-  if (response.status == 401) finding.hint = "Run `az login`, or set a current MCP_SMOKE_ARM_TOKEN.";
-  if (at(body, "error", "code") == "RequestDisallowedByPolicy") {
-    finding.hint =
-        "On a write this often means that Azure wants MFA. Sign in again with `az login`, or ask who owns the policy.";
-  }
+  const Finding finding = request.method == "DELETE" && has_error_code(response, "ScopeLocked")
+                              ? code::delete_locked("The gateway has a delete lock. {}", message)
+                              : code::arm_failed("{}", message).with_hint(hint_for_refusal(response, caller));
   return finding.with_evidence({.status = response.status});
 }
 
@@ -38,7 +72,8 @@ bool is_transient(const Result<net::Response>& reply, std::string_view method) {
                             code::timeout);
   }
   // A resource that is still being made refuses its deletion with 409.
-  return one_of(reply->status, {408, 429}) || reply->status >= 500 || (reply->status == 409 && method == "DELETE");
+  const bool is_busy = reply->status == 409 && method == "DELETE" && !has_error_code(*reply, "ScopeLocked");
+  return is_busy || one_of(reply->status, {408, 429}) || reply->status >= 500;
 }
 
 bool has_ended(std::string_view state) { return one_of(lower(state), {"succeeded", "failed", "canceled"}); }
@@ -83,7 +118,7 @@ Result<net::Response> ArmClient::send(const std::string& method, const std::stri
     const bool again = retries < max_retries && is_transient(reply, method) && wait <= longest_retry_after;
     if (again ? !pause(wait, stop_) : stop_.stop_requested()) return fail(interruption());
     if (again) continue;
-    if (reply) return fail(refusal(method + " " + url->path, *reply));
+    if (reply) return fail(refusal(request, *reply, arm_.token.caller()));
     return fail(code::arm_failed("ARM could not be reached. {}", reply.error().message).with_hint(reply.error().hint));
   }
 }

@@ -6,7 +6,7 @@
 
 namespace smoke::gateway {
 
-/// What all threads share.
+/// What all threads that talk to ARM share.
 struct ArmSession {
   Run& run;
   net::Url endpoint;
@@ -23,7 +23,7 @@ class ArmClient {
   Result<Json> call(const std::string& method, const std::string& path, const Json& body = {});
   /// Null if it does not exist.
   Result<Json> find(const std::string& path);
-  /// It need not exist.
+  /// It need not exist. Fails with delete-locked if a lock forbids it.
   Result<void> remove(const std::string& path);
   /// Calls `take` with each item of each page.
   Result<void> list(const std::string& path, const std::function<void(const Json&)>& take);

@@ -6,6 +6,7 @@
 
 namespace smoke::gateway {
 
+/// Whether a key comes from mcp-config.json, or was made by this run.
 enum class KeyOrigin { saved, fresh };
 
 /// Sends X-API-Key. A saved key that is refused is replaced, for this run only, by a one-hour key.

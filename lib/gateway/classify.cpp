@@ -10,55 +10,77 @@ bool has_config(const Connection& connection, const Inventory& inventory) {
                              [&](const ServerConfig& config) { return iequals(config.connection, connection.name); });
 }
 
+/// Whether a connection of ours is served by the config, and so needs neither a config nor a link of its own.
+bool is_taken_by(const Connection& connection, const ServerConfig& config, const LocalRecords& records) {
+  if (!iequals(config.connection, connection.name)) return false;
+  // Consent would put the user's data behind the keys of any config on it, whoever made that and of whatever kind.
+  if (!connection.is_connected()) return true;
+  return config.is_managed && (config.is_ours() || records.has_entry(config) || !parse_name(connection.name));
+}
+
+InstallState state_of(const ServerConfig& config, const Connection& connection, const LocalRecords& records) {
+  if (config.disabled) return InstallState::disabled;
+  if (connection.is_connected()) return InstallState::ready;
+  return config.is_ours() || records.has_entry(config) ? InstallState::lapsed : InstallState::foreign_lapsed;
+}
+
+/// Lower is better.
+auto rank_of(const Install& one, const LocalRecords& records) {
+  const bool pending = records.is_pending(one.connection.name);
+  // Whoever has consented gets their own connection, whatever has been installed since.
+  const InstallState state = one.state == InstallState::consented && pending ? InstallState::ready : one.state;
+  const bool ours = one.config.name.empty() || one.config.is_ours() || records.earns_entry(one.config);
+  // Among ours, every machine must ask consent for the same one: the oldest, whatever its own record says.
+  const bool preferred = pending && (state != InstallState::waiting || !parse_name(one.connection.name));
+  return std::tuple(state, !records.has_entry(one.config), !ours, !preferred, !one.config.takes_key,
+                    lower(one.connection.name), lower(one.config.name));
+}
+
 }  // namespace
 
-Install classify(const std::string& api_name, const Inventory& inventory, const LocalKnowledge& local) {
-  const auto is_pending = [&](const std::string& connection) {
-    return !connection.empty() && iequals(connection, local.pending_connection);
-  };
+Install classify(const std::string& api_name, const Inventory& inventory, const LocalRecords& records,
+                 const Exclusions& excluded) {
   // Once one has vanished, the connector is keyless after all, and other runs will remove their recent ones too.
   const auto will_vanish = [&](const std::string& name) {
     const auto ours = parse_name(name);
-    return !local.vanished.empty() && ours && ours->is_recent() && !is_pending(name);
+    return !excluded.vanished.empty() && ours && ours->is_recent() && !records.is_pending(name);
   };
   // A temporary install belongs to the run that made it.
   const auto off_limits = [&](const std::string& name) {
-    return has_lifetime(name, Lifetime::temporary) || has(local.vanished, name) || will_vanish(name);
+    return has_lifetime(name, Lifetime::temporary) || has(excluded.vanished, name) || will_vanish(name);
   };
 
   std::vector<Install> found;
   for (const ServerConfig& config : inventory.configs) {
-    if (!iequals(config.api_name, api_name) || has_lifetime(config.name, Lifetime::temporary)) continue;
+    if (!iequals(config.api_name, api_name) || !config.is_managed) continue;
+    if (has_lifetime(config.name, Lifetime::temporary) || has(excluded.refusing, config.name)) continue;
     Connection connection{.consent = ConsentState::holds};  // a config that acts for its caller has none
     if (!config.connection.empty()) {
-      const auto named = std::ranges::find_if(
-          inventory.connections, [&](const Connection& each) { return iequals(each.name, config.connection); });
-      if (named == inventory.connections.end() || off_limits(named->name)) continue;
+      const Connection* named = find_named(inventory.connections, config.connection);
+      if (named == nullptr || off_limits(named->name)) continue;
       connection = *named;
     }
-    const bool ours = parse_name(config.name) || local.in_copilot_config(config);
-    const InstallState state = config.disabled             ? InstallState::disabled
-                               : connection.is_connected() ? InstallState::ready
-                               : ours                      ? InstallState::lapsed
-                                                           : InstallState::foreign_lapsed;
-    found.push_back({state, config, connection});
+    const InstallState state = state_of(config, connection, records);
+    if (state != InstallState::foreign_lapsed || !excluded.foreign_lapsed) found.push_back({state, config, connection});
   }
   for (const Connection& connection : inventory.connections) {
     if (!iequals(connection.api_name, api_name) || off_limits(connection.name)) continue;
-    if (has_config(connection, inventory) || !(parse_name(connection.name) || is_pending(connection.name))) continue;
+    if (!parse_name(connection.name) && !records.is_pending(connection.name)) continue;
+    const auto takes_it = [&](const ServerConfig& config) { return is_taken_by(connection, config, records); };
+    if (std::ranges::any_of(inventory.configs, takes_it)) continue;
     found.push_back({connection.is_connected() ? InstallState::consented : InstallState::waiting, {}, connection});
   }
-
-  const auto rank = [&](const Install& one) {
-    const bool pending = is_pending(one.connection.name);
-    // Whoever has consented gets their own connection, whatever has been installed since.
-    const InstallState state = one.state == InstallState::consented && pending ? InstallState::ready : one.state;
-    // Among ours, every machine must ask consent for the same one: the oldest, whatever its own record says.
-    const bool preferred = pending && (state != InstallState::waiting || !parse_name(one.connection.name));
-    return std::tuple(state, !local.in_copilot_config(one.config), !preferred, lower(one.config.name),
-                      lower(one.connection.name));
-  };
+  const auto rank = [&](const Install& one) { return rank_of(one, records); };
   return found.empty() ? Install{} : *std::ranges::min_element(found, {}, rank);
+}
+
+std::vector<Connection> temporary_connections(const std::string& api_name, const Inventory& inventory) {
+  std::vector<Connection> found;
+  std::ranges::copy_if(inventory.connections, std::back_inserter(found), [&](const Connection& one) {
+    return iequals(one.api_name, api_name) && has_lifetime(one.name, Lifetime::temporary);
+  });
+  std::ranges::sort(found, {}, [](const Connection& one) { return std::pair(!one.is_connected(), lower(one.name)); });
+  return found;
 }
 
 std::vector<Connection> spent_duplicates(const Inventory& inventory) {

@@ -55,7 +55,8 @@ Result<GatewayId> read_gateway_id(const Options& options, const Path& home) {
   constexpr std::string_view form = R"({"subscriptionId": "...", "resourceGroup": "...", "gatewayName": "..."})";
   if (!file_exists(file)) {
     return cannot_run(
-        "There is no saved gateway: {} does not exist.\nPick a gateway in Copilot CLI, or write that file as {}.\n"
+        "There is no saved gateway: {} does not exist.\nPick a gateway in the Copilot app, with the "
+        "azure-connectornamespace plugin, or write that file as {}.\n"
         "To test something else, name a URL or a config file, or try `mcp-smoke demo`.",
         file.string(), form);
   }
@@ -172,6 +173,30 @@ Result<void> CopilotFiles::save_entry(const ServerConfig& config, const std::str
                                        {"tools", Json::array({"*"})},
                                        {"_connectorNamespace", origin}};
   });
+}
+
+bool CopilotFiles::is_entry_of_ours(const std::string& name, const Json& entry, const std::string& api_name) const {
+  const Json& origin = at(entry, "_connectorNamespace");
+  const std::string connection_id = text_at(origin, "connectionId");
+  return iequals(text_at(origin, "gatewayId"), gateway_.id()) && iequals(text_at(origin, "apiName"), api_name) &&
+         is_our_config_name(name, connection_id.substr(connection_id.rfind('/') + 1));
+}
+
+Result<Texts> CopilotFiles::remove_entries(const std::function<bool(const std::string&, const Json&)>& is_stale) {
+  const auto stale_in = [&](const Json& file) {
+    Texts names;
+    for (const auto& [name, entry] : members_at(file, "mcpServers")) {
+      if (is_stale(name, entry)) names.push_back(name);
+    }
+    return names;
+  };
+  Texts removed;
+  if (!file_exists(mcp_config_file_) || stale_in(TRY(read_json(mcp_config_file_)).value).empty()) return removed;
+  TRY(update(mcp_config_file_, [&](Json& file) {
+    removed = stale_in(file);
+    for (const std::string& name : removed) file["mcpServers"].erase(name);
+  }));
+  return removed;
 }
 
 }  // namespace smoke::gateway

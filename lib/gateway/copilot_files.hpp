@@ -18,6 +18,18 @@ struct LocalRecords {
   int64_t asked_at = 0;            ///< epoch seconds
   Json entries;                    ///< the servers of mcp-config.json
 
+  bool is_pending(const std::string& connection) const {
+    return !connection.empty() && iequals(connection, pending_connection);
+  }
+  /// Whether this machine began the install, and so gets a Copilot entry with a one-year key. The pending record may
+  /// name a duplicate of ours that lost to this connection.
+  bool earns_entry(const std::string& connection) const {
+    return is_pending(connection) || (parse_name(pending_connection) && parse_name(connection));
+  }
+  /// A config that someone else has put on our connection earns none.
+  bool earns_entry(const ServerConfig& config) const {
+    return earns_entry(config.connection) && (config.is_ours() || has_entry(config) || !parse_name(config.connection));
+  }
   bool has_entry(const ServerConfig& config) const { return !entry_for(config).is_null(); }
   /// Empty if there is none.
   std::string saved_key(const ServerConfig& config) const;
@@ -28,6 +40,7 @@ struct LocalRecords {
   const Json& entry_for(const ServerConfig& config) const;
 };
 
+/// Reads and changes mcp-config.json and the pending records. Any thread may use it.
 class CopilotFiles {
  public:
   /// Reads the rest of them.
@@ -51,6 +64,10 @@ class CopilotFiles {
   /// Fails if mcp-config.json could not be rewritten as it stands.
   Result<void> can_save_entry();
   Result<void> save_entry(const ServerConfig& config, const std::string& key);
+  /// Whether the entry says that it is for a config of ours, for that connector on this gateway.
+  bool is_entry_of_ours(const std::string& name, const Json& entry, const std::string& api_name) const;
+  /// Returns the names of the entries that it removed. If there are none, the file is not written.
+  Result<Texts> remove_entries(const std::function<bool(const std::string& name, const Json& entry)>& is_stale);
 
  private:
   LocalRecords records_in(const Json& pending, const Json& mcp_config, const std::string& api_name) const;

@@ -2,40 +2,23 @@
 
 #include "base/codes.hpp"
 #include "base/encoding.hpp"
+#include "gateway/forecast.hpp"
 #include "gateway/installer.hpp"
-#include "gateway/names.hpp"
+#include "gateway/removal.hpp"
 #include "net/redirect_catcher.hpp"
 
 namespace smoke::gateway {
 namespace {
 
-constexpr int64_t stale_after_seconds = 3600;
-
-void record(Removals& sweep, const std::string& name, const Result<bool>& removed) {
-  if (!removed)
-    sweep.failures.push_back(code::cleanup_failed("{} is still on the gateway. {}", name, removed.error().message));
-  if (removed.value_or(false) && !has(sweep.removed, name)) sweep.removed.push_back(name);
-}
-
-/// It is looked at once more, since the list may be minutes old by now.
-Result<bool> remove_if_never_consented(GatewayApi& api, const std::string& name) {
-  const auto connection = TRY(api.connection(name));
-  if (!connection || connection->consent != ConsentState::never_given) return false;
-  TRY(api.remove_connection(name));
-  return true;
+/// Tells the user, before they hand over their data, if the run would make no call with it. Empty otherwise.
+std::string what_consent_proves(const PlannedServer& planned) {
+  if (planned.calls.user.has_calls()) return "";
+  const auto* curated = safe_tools::curated_rules(std::array{planned.server.identity.name});
+  if (curated == nullptr) return " It has no built-in call, so consent may prove only that it lists its tools.";
+  return curated->skip ? fmt::format(" Consent will prove only that it lists its tools: {}.", *curated->skip) : "";
 }
 
 }  // namespace
-
-GatewayContext::GatewayContext(Run& current, Options settings, const net::Url& arm_endpoint, const Path& home,
-                               GatewayId gateway)
-    : run(current),
-      options(std::move(settings)),
-      files(run, home, std::move(gateway)),
-      arm{run, arm_endpoint,
-          TokenSource(run, {arm_endpoint.origin() + "/", files.gateway().subscription},
-                      options.token.empty() ? environment("MCP_SMOKE_ARM_TOKEN") : options.token)},
-      endpoint_token(run, {"https://apihub.azure.com/.default", files.gateway().subscription}) {}
 
 Result<std::shared_ptr<Gateway>> Gateway::open(Run& run, const Options& options) {
   const Path home = TRY(copilot_home(options));
@@ -49,35 +32,29 @@ Result<std::shared_ptr<Gateway>> Gateway::open(Run& run, const Options& options)
 
 GatewayName Gateway::name() const { return {context_->files.gateway().name, context_->files.gateway().resource_group}; }
 
-Result<Removals> Gateway::recover_journal() {
-  const std::stop_token& stop = context_->run.stop;
-  TRY(context_->arm.token.get(stop));
-  Removals sweep;
-  for (const JournalEntry& entry :
-       JournalEntry::abandoned(context_->files.journal_folder(), context_->files.gateway(), context_->run.console)) {
-    GatewayApi api = context_->api(stop);
-    const auto undone = entry.undo(api);
-    record(sweep, entry.name(), undone);
-    if (undone) entry.close();
-  }
-  return sweep;
-}
-
 Result<void> Gateway::begin() {
   Run& run = context_->run;
-  const Removals sweep = TRY(recover_journal());
-  for (const auto& name : sweep.removed)
+  const Removals removals = TRY(recover_journal(*context_));
+  for (const auto& name : removals.removed)
     run.console.info("Removed {}, which an earlier run left on the gateway.", name);
-  for (const auto& failure : sweep.failures) run.console.warn("{}", failure.message);
-  if (sweep.removed.empty() && sweep.failures.empty()) return {};
-  GatewayApi api = context_->api(run.stop);
-  context_->inventory.configs = TRY(api.configs());
-  context_->inventory.connections = TRY(api.connections());
-  return {};
+  for (const auto& failure : removals.failures) run.console.warn("{}", failure.message);
+  if (removals.removed.empty() && removals.failures.empty()) return {};
+  return context_->api(run.stop).read_installs(context_->inventory.connections, context_->inventory.configs);
 }
 
-Result<Forecast> Gateway::forecast(const PlannedServer& /*planned*/) {
-  return Forecast{.credentials = {"the gateway"}};
+Result<Texts> Gateway::forecast_begin() {
+  Texts changes;
+  for (const Resource& leftover : TRY(journal_leftovers(*context_))) {
+    changes.push_back(fmt::format("remove the {}, which an earlier run left", leftover.text()));
+    const auto is_it = [&](const auto& item) { return iequals(item.name, leftover.name); };
+    if (leftover.kind == ResourceKind::config) std::erase_if(context_->inventory.configs, is_it);
+    if (leftover.kind == ResourceKind::connection) std::erase_if(context_->inventory.connections, is_it);
+  }
+  return changes;
+}
+
+Result<Forecast> Gateway::forecast(const PlannedServer& planned) {
+  return forecast_install(*context_, planned.server.identity.name);
 }
 
 Result<std::vector<ServerSpec>> Gateway::servers() {
@@ -114,34 +91,17 @@ Result<std::vector<ServerSpec>> Gateway::servers() {
 Lease Gateway::prepare(const PlannedServer& planned) {
   Installer& installer = *installers_.at(planned.server.identity.name);
   Lease lease = installer.prepare(context_->run.stop);
+  for (Finding& finding : lease.findings) {
+    if (finding.is(code::consent_needed)) finding.message += what_consent_proves(planned);
+  }
   lease.await_consent = std::bind_front(&Gateway::await_consent, this, installer.connection());
   return lease;
 }
 
-Result<Removals> Gateway::clean_up() {
-  Removals sweep = TRY(recover_journal());
-  const auto is_stale = [](const std::string& name) {
-    const auto ours = parse_name(name);
-    return ours && ours->lifetime == Lifetime::temporary && ours->age_in_seconds() > stale_after_seconds;
-  };
-  GatewayApi api = context_->api(context_->run.stop);
-  Inventory inventory;
-  inventory.connections = TRY(api.connections());
-  inventory.configs = TRY(api.configs());
-  for (const ServerConfig& config : inventory.configs) {
-    if (is_stale(config.name)) record(sweep, config.name, api.remove_config(config.name).map([] { return true; }));
-  }
-  for (const Connection& connection : inventory.connections) {
-    if (is_stale(connection.name))
-      record(sweep, connection.name, api.remove_connection(connection.name).map([] { return true; }));
-  }
-  for (const Connection& duplicate : spent_duplicates(inventory)) {
-    const LocalRecords records = context_->files.records_at_start(duplicate.api_name);
-    const bool has_live_link =
-        iequals(records.pending_connection, duplicate.name) && records.asked_at > epoch_seconds() - link_lives_seconds;
-    if (!has_live_link) record(sweep, duplicate.name, remove_if_never_consented(api, duplicate.name));
-  }
-  return sweep;
+Result<Removals> Gateway::clean_up() { return sweep_gateway(*context_); }
+
+Result<Removals> Gateway::log_out(const PlannedServer& planned) {
+  return uninstall(*context_, planned.server.identity.name);
 }
 
 Result<void> Gateway::await_consent(const std::string& name, Millis limit,

@@ -1,8 +1,6 @@
 #include "gateway/installer.hpp"
 
 #include "base/codes.hpp"
-#include "base/credentials.hpp"
-#include "gateway/authorizers.hpp"
 #include "gateway/names.hpp"
 #include "platform/browser.hpp"
 
@@ -26,17 +24,19 @@ Lease Installer::prepare(const std::stop_token& stop) {
                              .inventory = context_.inventory});
   Lease& lease = attempt_->lease;
   guarded(lease.findings, [&] {
-    if (const auto outcome = take_turn(); !outcome) lease.findings.push_back(outcome.error());
+    for (auto outcome = take_turn(); !outcome; outcome = take_turn()) {
+      lease.findings.push_back(outcome.error());
+      if (!outcome.error().is(code::foreign_config_refused)) break;
+      excluded_.refusing.push_back(std::exchange(attempt_->config, ""));
+      lease.classification = Classification::unknown;
+    }
   });
   lease.release = [this](Use how) { return release(how); };
   return std::move(lease);
 }
 
 Install Installer::best_install() const {
-  const LocalRecords& records = attempt_->records;
-  return classify(
-      connector_.api_name, attempt_->inventory,
-      {records.pending_connection, [&](const ServerConfig& config) { return records.has_entry(config); }, vanished_});
+  return classify(connector_.api_name, attempt_->inventory, attempt_->records, excluded_);
 }
 
 /// Runs in one home make lasting changes to a connector one at a time, each from where the last left it.
@@ -60,32 +60,21 @@ Result<bool> Installer::changes_what_lasts(const Install& found) {
 Result<void> Installer::catch_up() {
   Attempt& attempt = *attempt_;
   const LocalRecords earlier = std::exchange(attempt.records, context_.files.records_now(connector_.api_name));
-  if (attempt.records.differs(earlier, connector_.api_name)) {
-    attempt.inventory.connections = TRY(attempt.api.connections());
-    attempt.inventory.configs = TRY(attempt.api.configs());
-  }
-  return look_for(attempt.records.pending_connection);
-}
-
-/// A list may lag behind a write.
-Result<void> Installer::look_for(const std::string& connection) {
-  auto& listed = attempt_->inventory.connections;
-  if (connection.empty() ||
-      std::ranges::any_of(listed, [&](const auto& each) { return iequals(each.name, connection); }))
-    return {};
-  if (const auto found = TRY(attempt_->api.connection(connection))) listed.push_back(*found);
-  return {};
+  if (attempt.records.differs(earlier, connector_.api_name))
+    TRY(attempt.api.read_installs(attempt.inventory.connections, attempt.inventory.configs));
+  return attempt.api.add_if_unlisted(attempt.inventory.connections, attempt.records.pending_connection);
 }
 
 Result<void> Installer::act(const Install& found) {
   const auto& [state, config, connection] = found;
   Lease& lease = attempt_->lease;
   attempt_->connection = connection.name;
-  attempt_->adopted = parse_name(connection.name) && !holds_pending_record() && !attempt_->records.has_entry(config);
+  const LocalRecords& records = attempt_->records;
+  attempt_->adopted = parse_name(connection.name) && !records.is_pending(connection.name) && !records.has_entry(config);
   switch (state) {
     case InstallState::ready:
       lease.classification = Classification::connected;
-      return use(config, earns_entry());
+      return use(config, records.earns_entry(config));
     case InstallState::consented:
       return finish_consented();
     case InstallState::disabled:
@@ -97,9 +86,13 @@ Result<void> Installer::act(const Install& found) {
       return resume_waiting();
     case InstallState::foreign_lapsed:
       lease.classification = Classification::needs_consent;
-      return fail(code::foreign_connection_lapsed(
-          "The config {} is someone else's, and its connection {} has lapsed: its status is {}.", config.name,
-          connection.name, connection.status));
+      return fail(
+          code::foreign_connection_lapsed(
+              "Nobody can use someone else's config {}, because its connection {} has lapsed: its status is {}.",
+              config.name, connection.name, connection.status)
+              .with_hint(fmt::format("{} To test with a connection of your own, run `{}`.",
+                                     code::foreign_connection_lapsed.hint,
+                                     context_.command("login", connector_.api_name))));
     case InstallState::absent:
       break;
   }
@@ -111,14 +104,19 @@ Result<void> Installer::install() {
   const Requirements needs = TRY(requirements());
   const bool may_need_consent = !needs.oauth_parameter.empty();
   const bool stays = context_.options.keep_installs;
-  const std::string name = attempt.connection =
-      new_name(may_need_consent || stays ? Lifetime::lasting : Lifetime::temporary, connector_.api_name);
-  TRY(journal(name, may_need_consent ? UndoRule::unless_connected : UndoRule::both));
+  const bool lasts = may_need_consent || stays;
+  attempt.connection = new_name(lasts ? Lifetime::lasting : Lifetime::temporary, connector_.api_name);
+  TRY(journal(may_need_consent ? UndoRule::unless_connected : UndoRule::both));
+  if (const auto leftover = lasts ? std::nullopt : leftover_under_lock()) return reuse(*leftover);
   attempt.began_here = true;
-  const auto made = attempt.api.create_connection(name, connector_, context_.inventory.location);
+  attempt.left.push_back({ResourceKind::connection, attempt.connection});
+  const auto made = attempt.api.create_connection(attempt.connection, connector_, context_.inventory.location);
   attempt.certainly_unconsented = after(context_.options.settle_time + consent_margin);
   // Whoever may not create may not delete either, and would be told for ever of a leftover that does not exist.
-  if (!made && one_of(made.error().evidence.status, {401, 403}) && !attempt.api.write_in_doubt()) keep();
+  if (!made && one_of(made.error().evidence.status, {401, 403}) && !attempt.api.write_in_doubt()) {
+    attempt.left.pop_back();
+    keep();
+  }
   const bool connected_at_once = TRY(made).is_connected();
 
   // With nothing to ask of anyone, a connection can only be slow.
@@ -130,10 +128,43 @@ Result<void> Installer::install() {
   if (!keyless) return connected ? finish_consented() : may_need_consent ? converge() : ask_consent();
 
   attempt.lease.classification = Classification::keyless;
-  const ServerConfig config = TRY(create_config(name));
+  const ServerConfig config = TRY(create_config());
   TRY(use(config, stays));
   if (stays) keep();
   return {};
+}
+
+/// Another run's temporary connection, if a delete lock means that it will stay.
+std::optional<Connection> Installer::leftover_under_lock() {
+  const auto others = temporary_connections(connector_.api_name, attempt_->inventory);
+  if (others.empty()) return std::nullopt;
+  for (const Connection& other : others) {
+    if (has(context_.locked_connections, other.name)) return other;
+  }
+  // A machine with an empty home has no journal to tell it of the lock. So it deletes the name that it is about to
+  // create: that removes nothing, and a lock refuses it all the same.
+  const auto removed = attempt_->api.remove({ResourceKind::connection, attempt_->connection});
+  return !removed && removed.error().is(code::delete_locked) ? std::optional(others.front()) : std::nullopt;
+}
+
+/// Under a delete lock nobody can remove a temporary install, so all runs share one instead of each adding its own.
+Result<void> Installer::reuse(const Connection& leftover) {
+  Attempt& attempt = *attempt_;
+  keep();
+  attempt.connection = leftover.name;
+  attempt.adopted = true;
+  attempt.left.push_back({ResourceKind::connection, leftover.name});
+  attempt.lease.findings.push_back(code::delete_locked(
+      "The gateway has a delete lock (ScopeLocked), so this run reused {}, which an earlier run left.", leftover.name));
+  if (!leftover.is_connected() && !TRY(connects_by_itself(context_.options.settle_time))) return ask_consent();
+
+  attempt.lease.classification = Classification::keyless;
+  if (const ServerConfig* config = find_named(attempt.inventory.configs, leftover.name); config && config->is_ours()) {
+    attempt.left.push_back({ResourceKind::config, config->name});
+    return use(*config, false);
+  }
+  TRY(journal(UndoRule::config_if_orphaned));
+  return use(TRY(create_config()), false);
 }
 
 Result<void> Installer::grant_access() {
@@ -146,7 +177,7 @@ Result<void> Installer::grant_access() {
 
 Result<void> Installer::resume_waiting() {
   const auto name = parse_name(attempt_->connection);
-  const bool may_be_undecided = name && name->is_recent() && !holds_pending_record();
+  const bool may_be_undecided = name && name->is_recent() && !attempt_->records.is_pending(attempt_->connection);
   if (!may_be_undecided) return ask_consent();
   return TRY(connects_by_itself(context_.options.settle_time + consent_margin)) ? finish_consented() : converge();
 }
@@ -155,7 +186,7 @@ Result<void> Installer::resume_waiting() {
 Result<void> Installer::converge() {
   Attempt& attempt = *attempt_;
   attempt.inventory.connections = TRY(attempt.api.connections());
-  TRY(look_for(attempt.connection));
+  TRY(attempt.api.add_if_unlisted(attempt.inventory.connections, attempt.connection));
   const Install best = best_install();
   if (!one_of(best.state, {InstallState::consented, InstallState::waiting})) return ask_consent();
   if (iequals(best.connection.name, attempt.connection))
@@ -163,7 +194,7 @@ Result<void> Installer::converge() {
 
   // Later than this someone may hold a link for ours, so it is left for `cleanup`.
   if (!passed(std::exchange(attempt.certainly_unconsented, {})))
-    append(attempt.lease.findings, undo_journal(attempt.api).findings);
+    append(attempt.lease.findings, undo_journal(attempt.api, true).findings);
   keep();
   return act(best);
 }
@@ -171,12 +202,9 @@ Result<void> Installer::converge() {
 Result<void> Installer::finish_consented() {
   keep();
   attempt_->lease.classification = Classification::connected;
-  // Named after its connection, so that two runs that finish the same install make one config.
-  const std::string& connection = attempt_->connection;
-  const std::string name = parse_name(connection) ? connection : new_name(Lifetime::lasting, connector_.api_name);
-  TRY(journal(name, UndoRule::config_if_orphaned));
-  const ServerConfig config = TRY(create_config(name));
-  return use(config, earns_entry());
+  TRY(journal(UndoRule::config_if_orphaned));
+  const ServerConfig config = TRY(create_config());
+  return use(config, attempt_->records.earns_entry(config));
 }
 
 Result<void> Installer::ask_consent() {
@@ -188,9 +216,13 @@ Result<void> Installer::ask_consent() {
   }
   TRY(offer_link(code::consent_needed("A person must sign in to {} once.", connector_.display_name)));
   // The record earns its machine a one-year key, so only a machine that began an install has one.
-  if (attempt_->began_here || earns_entry()) {
-    warn_if_unsaved(context_.files.save_pending(connector_, attempt_->connection, context_.inventory.location,
-                                                attempt_->lease.consent_link));
+  Attempt& attempt = *attempt_;
+  if (attempt.began_here || attempt.records.earns_entry(attempt.connection)) {
+    const auto saved = context_.files.save_pending(connector_, attempt.connection, context_.inventory.location,
+                                                   attempt.lease.consent_link);
+    warn_if_unsaved(saved);
+    if (saved && !attempt.records.is_pending(attempt.connection))
+      attempt.saved.push_back("pending record for " + connector_.api_name);
   }
   keep();
   return {};
@@ -209,60 +241,14 @@ Result<void> Installer::offer_link(Finding why) {
   return {};
 }
 
-Result<ServerConfig> Installer::create_config(const std::string& name) {
-  const Requirements needs = TRY(requirements());
-  return attempt_->api.create_config(name, attempt_->connection, connector_, needs.operation,
-                                     context_.inventory.location);
-}
-
-Result<void> Installer::use(ServerConfig config, bool save_entry) {
+Result<ServerConfig> Installer::create_config() {
   Attempt& attempt = *attempt_;
-  attempt.config = config.name;
-  for (Backoff backoff(20s, attempt.stop); config.endpoint.empty();) {
-    const auto current = backoff.wait() ? TRY(attempt.api.config(config.name)) : std::nullopt;
-    if (!current)
-      return fail(attempt.stop.stop_requested()
-                      ? interruption()
-                      : code::connector_unusable("The config {} has no mcpEndpointUrl.", config.name));
-    config.endpoint = current->endpoint;
-  }
-  context_.run.secrets.add(secrets_in_url(config.endpoint));
-  const auto url = net::Url::parse(config.endpoint);
-  if (!url || ((!url->is_https() || url->has_user_info) && !context_.arm.endpoint.is_loopback())) {
-    return fail(
-        code::connector_unusable("The endpoint of {} is not https without user-info, so no key was sent to it: {}",
-                                 config.name, config.endpoint));
-  }
-
-  mcp::HttpEndpoint endpoint{.url = *url};
-  if (config.takes_key) {
-    std::string key = attempt.records.saved_key(config);
-    context_.run.secrets.add(key);
-    const KeyOrigin origin = key.empty() ? KeyOrigin::fresh : KeyOrigin::saved;
-    if (save_entry) key = TRY(lasting_key(config));
-    if (key.empty()) key = TRY(attempt.api.mint_key(config.name, 1h));
-    endpoint.authorizer = key_authorizer(context_, config.name, key, origin, attempt.stop);
-  } else {
-    TRY(context_.endpoint_token.get(attempt.stop));
-    endpoint.authorizer = entra_authorizer(context_, attempt.stop);
-  }
-  attempt.lease.endpoint = std::move(endpoint);
-  return {};
-}
-
-/// Gives Copilot CLI an entry for the config, and returns its key; empty if the entry cannot be written.
-Result<std::string> Installer::lasting_key(const ServerConfig& config) {
-  std::string key = attempt_->records.saved_key(config);
-  // A key cannot be revoked, so none is minted for a year unless there is somewhere to keep it.
-  auto saved = key.empty() ? context_.files.can_save_entry() : Result<void>();
-  if (saved && key.empty()) {
-    key = TRY(attempt_->api.mint_key(config.name, 365 * 24h));
-    saved = context_.files.save_entry(config, key);
-  }
-  if (saved && earns_entry())
-    saved = context_.files.drop_pending(connector_.api_name, attempt_->records.pending_connection);
-  warn_if_unsaved(saved);
-  return key;
+  const std::string name = config_name_for(attempt.connection);
+  if (find_named(attempt.inventory.configs, name) != nullptr)  // a PUT would replace it
+    return fail(code::connector_unusable("The config {} exists, but is not as mcp-smoke made it.", name));
+  const Requirements needs = TRY(requirements());
+  attempt.left.push_back({ResourceKind::config, name});
+  return attempt.api.create_config(name, attempt.connection, connector_, needs.operation, context_.inventory.location);
 }
 
 Result<bool> Installer::connects_by_itself(Millis within) {
@@ -280,56 +266,16 @@ Result<Requirements> Installer::requirements() {
                : known.emplace(TRY(attempt_->api.requirements(connector_.api_name, context_.inventory.location)));
 }
 
-Result<void> Installer::journal(const std::string& name, UndoRule undo) {
-  attempt_->journal = TRY(JournalEntry::write(context_.files.journal_folder(), context_.files.gateway(), name, undo));
+/// Writes down the attempt's connection and its config, before either is created.
+Result<void> Installer::journal(UndoRule rule) {
+  attempt_->journal =
+      TRY(JournalEntry::write(context_.files.journal_folder(), context_.files.gateway(), attempt_->connection, rule));
   return {};
 }
 
+/// Nothing that is journalled is to be undone.
 void Installer::keep() {
   if (const auto entry = std::exchange(attempt_->journal, std::nullopt)) entry->close();
-}
-
-bool Installer::holds_pending_record() const {
-  return !attempt_->connection.empty() && iequals(attempt_->records.pending_connection, attempt_->connection);
-}
-
-/// The record may name a duplicate that lost to this connection.
-bool Installer::earns_entry() const {
-  return holds_pending_record() ||
-         (parse_name(attempt_->records.pending_connection) && parse_name(attempt_->connection));
-}
-
-void Installer::warn_if_unsaved(const Result<void>& saved) {
-  if (!saved) attempt_->lease.findings.push_back(code::state_not_saved("{}", saved.error().message));
-}
-
-Release Installer::undo_journal(GatewayApi& api) {
-  auto entry = std::exchange(attempt_->journal, std::nullopt);
-  if (!entry) return {};
-  if (!passed(attempt_->certainly_unconsented)) entry->rule_out_consent();
-  const auto undone = entry->undo(api);
-  if (!undone)
-    return {
-        .findings = {code::cleanup_failed("{} may be left on the gateway. {}", entry->name(), undone.error().message)}};
-  if (!attempt_->api.write_in_doubt()) entry->close();
-  return {.removed = *undone};
-}
-
-Release Installer::release(Use how) {
-  Attempt& attempt = *attempt_;
-  const bool suspect = attempt.adopted && how == Use::failed && !attempt.stop.stop_requested();
-  if (!suspect && !attempt.journal) return {};
-
-  // A CI runner follows its signal with a kill, which would cost the report. The journal covers what is left.
-  const Grace grace(attempt.stop, 7s);
-  GatewayApi api = context_.api(grace.token());
-  const auto is_gone = [](const auto& looked_up) { return looked_up && !looked_up->has_value(); };
-  const bool vanished = suspect && (is_gone(api.connection(attempt.connection)) ||
-                                    (!attempt.config.empty() && is_gone(api.config(attempt.config))));
-  if (vanished) vanished_.push_back(attempt.connection);
-  Release release = undo_journal(api);
-  release.vanished = vanished;
-  return release;
 }
 
 }  // namespace smoke::gateway

@@ -8,16 +8,12 @@ using namespace smoke::rig;
 
 namespace {
 
-const std::string our_name = "smoke-keep-20200101000000-abcdef-a365teamsmcp";
-
 struct Gateway {
   Cloud cloud;
   Machine machine{cloud};
 
   void save_entry(const std::string& config, const std::string& key) const {
-    Json file;
-    file["mcpServers"][config] = {{"url", cloud.state().endpoint(config)}, {"headers", {{"X-API-Key", key}}}};
-    require(write_atomically(machine.mcp_config, dump(file)));
+    machine.save_entry(config, cloud.state().endpoint(config), key);
   }
   size_t lasting_keys() const {
     const std::string soon = iso_time(epoch_millis() + Millis(2h).count());
@@ -107,22 +103,14 @@ TEST_CASE_METHOD(Gateway, "a disabled config is skipped") {
 }
 
 TEST_CASE_METHOD(Gateway, "a lapsed connection of ours fails, with a link for that same connection") {
-  const std::string name = GENERATE(as<std::string>(), our_name, "saved");
+  const std::string name = GENERATE(as<std::string>(), old_install, "saved");
   cloud.install(name, teams, /*connected=*/false);
-  if (name != our_name) save_entry(name, "saved-key-71c2");
+  if (name != old_install) save_entry(name, "saved-key-71c2");
   const Outcome run = machine.test(teams);
   CHECK(run.verdict() == "needs-consent failed consent-lapsed");
   CHECK(run.exit == 1);
   CHECK(run.link().ends_with(name));
   CHECK(cloud.count("^(PUT|DELETE)") == 0);
-}
-
-TEST_CASE_METHOD(Gateway, "someone else's lapsed connection gets no link") {
-  cloud.install("theirs", teams, /*connected=*/false);
-  const Outcome run = machine.test(teams);
-  CHECK(run.verdict() == "needs-consent skipped foreign-connection-lapsed");
-  CHECK(run.says("theirs"));
-  CHECK(cloud.count("^(PUT|POST|DELETE)") == 0);
 }
 
 TEST_CASE_METHOD(Gateway, "consent is asked once, and the next run finishes the install") {
@@ -138,7 +126,9 @@ TEST_CASE_METHOD(Gateway, "consent is asked once, and the next run finishes the 
   CHECK(cloud.consent(again.link()) == "http://127.0.0.1:7333/auth/callback/" + name);
   CHECK(machine.test(teams).verdict() == "connected passed");
   CHECK(machine.pending().empty());
-  CHECK(text_at(machine.copilot_servers(), name, "url") == cloud.state().endpoint(name));
+  const std::string config = cloud.config_of_ours();
+  CHECK_THAT(config, Catch::Matchers::Matches("smoke-teams-[0-9a-f]{6}"));
+  CHECK(text_at(machine.copilot_servers(), config, "url") == cloud.state().endpoint(config));
   CHECK(dump(require(read_json(machine.mcp_config)).value).starts_with(R"({"z":1,"mcpServers":{"other":{"command")"));
   using std::filesystem::perms;
   const perms mode = status(machine.mcp_config).permissions();
@@ -148,15 +138,14 @@ TEST_CASE_METHOD(Gateway, "consent is asked once, and the next run finishes the 
 
   CHECK(machine.test(teams).verdict() == "connected passed");
   CHECK(cloud.count("listApiKey") == 1);
-  CHECK(cloud.resources() == Words{"connection " + name, "config " + name});
+  CHECK(cloud.resources() == Words{"connection " + name, "config " + config});
 }
 
 TEST_CASE_METHOD(Gateway, "an mcp-config.json that rewriting would harm is left alone") {
   const std::string content = GENERATE(R"({"mcpServers": {)", "// mine\n{}", "[]");
   require(write_atomically(machine.mcp_config, content));
-  cloud.install(our_name, teams);
-  const Path pending = machine.gateway_config.parent_path() / "smoke-pending-consent.json";
-  require(write_atomically(pending, dump({{teams, {{"connName", our_name}}}})));
+  cloud.install(old_install, teams);
+  machine.record_pending(old_install);
   CHECK(machine.test(teams).verdict() == "connected passed state-not-saved");
   CHECK(require(read_text(machine.mcp_config)) == content);
   CHECK(lasting_keys() == 0);
@@ -224,6 +213,7 @@ TEST_CASE("the demo tells its story, and touches nothing of the user's") {
   CHECK(demo.exit == 0);
   for (const auto* text : {"simulated", "PASS", "SKIPPED", "NEEDS_CONSENT", "FAIL", "Sites.Read.All"})
     CHECK(demo.says(text));
+  CHECK(demo.out.find("Credentials:") < demo.out.find("PASS"));  // the plan comes first
   CHECK(at(demo.report, "totals", "passed") == 4);
   CHECK(at(demo.report, "totals", "needsConsent") == 0);
 

@@ -10,35 +10,10 @@ using namespace smoke::rig;
 
 namespace {
 
-/// Runs against one connector, and signals the run at its nth request. Nothing if it made fewer.
-std::optional<Outcome> signal_at(Cloud& cloud, const Machine& machine, const std::string& connector, int nth,
-                                 int signal, bool request_lands) {
-  struct Shared {
-    std::promise<Invocation*> started;
-    std::shared_future<Invocation*> run = started.get_future();
-    std::mutex mutex;
-    int seen = 0;
-  };
-  const auto shared = std::make_shared<Shared>();
-  cloud.on_request([=, &cloud](const net::Request& request) -> Answer {
-    const std::scoped_lock lock(shared->mutex);
-    if (++shared->seen != nth) return cloud.serve(request);
-    net::Response response = request_lands ? cloud.serve(request) : net::Response{.status = 503};
-    shared->run.get()->signal(signal);
-    return response;
-  });
-  const auto run = machine.start({"--only", connector});
-  shared->started.set_value(run.get());
-  const Outcome outcome = run->finish();
-  cloud.on_request(nullptr);
-  const std::scoped_lock lock(shared->mutex);
-  return std::exchange(shared->seen, nth) < nth ? std::nullopt : std::optional(outcome);
-}
-
 void interrupt_at_each_request(const std::string& connector, int signal) {
   Cloud cloud;
   const Machine machine(cloud);
-  for (int nth = 1; const auto run = signal_at(cloud, machine, connector, nth, signal, true); ++nth) {
+  for (int nth = 1; const auto run = signal_at(cloud, machine, {"--only", connector}, nth, signal, true); ++nth) {
     CAPTURE(connector, nth, run->err);
     // The run may have ended before a signal at its last request is seen.
     CHECK((run->exit == 128 + signal || run->verdict() == "keyless passed removed"));
@@ -82,7 +57,7 @@ TEST_CASE("after a kill at any request, the next run removes what the dead one l
   const Words before = cloud.resources();
   const Machine machine(cloud);
   int times_left_behind = 0;
-  for (int nth = 1; signal_at(cloud, machine, keyless, nth, SIGKILL, request_lands); ++nth) {
+  for (int nth = 1; signal_at(cloud, machine, {"--only", keyless}, nth, SIGKILL, request_lands); ++nth) {
     CAPTURE(nth, request_lands);
     times_left_behind += cloud.resources() != before ? 1 : 0;
     CHECK(machine.test(teams).verdict() == "connected passed");
@@ -102,7 +77,7 @@ TEST_CASE("SIGTERM at any request cleans up at once, and the report is written")
 
 TEST_CASE("a kill while an install is being finished never costs the consent") {
   Cloud cloud;
-  const std::string name = "smoke-keep-20200101000000-abcdef-a365teamsmcp";
+  const std::string& name = old_install;
   for (int nth = 1;; ++nth) {
     CAPTURE(nth);
     cloud.change([&](demo::State& state) {
@@ -110,12 +85,11 @@ TEST_CASE("a kill while an install is being finished never costs the consent") {
       state.configs.clear();
     });
     const Machine machine(cloud);
-    const Path pending = machine.gateway_config.parent_path() / "smoke-pending-consent.json";
-    require(write_atomically(pending, dump({{teams, {{"connName", name}}}})));
-    if (!signal_at(cloud, machine, teams, nth, SIGKILL, true)) break;
+    machine.record_pending(name);
+    if (!signal_at(cloud, machine, {"--only", teams}, nth, SIGKILL, true)) break;
     CHECK(machine.test(teams).verdict() == "connected passed");
-    CHECK(machine.copilot_servers().contains(name));
-    REQUIRE(cloud.resources() == Words{"connection " + name, "config " + name});
+    CHECK(machine.copilot_servers().contains("smoke-teams-abcdef"));
+    REQUIRE(cloud.resources() == Words{"connection " + name, "config smoke-teams-abcdef"});
   }
   CHECK(cloud.count("^DELETE.*/subscriptions/") == 0);
 }
@@ -123,7 +97,7 @@ TEST_CASE("a kill while an install is being finished never costs the consent") {
 TEST_CASE("a dead run's connection is kept if it has been consented to since, though that has lapsed") {
   Cloud cloud;
   const Machine machine(cloud);
-  const std::string name = "smoke-keep-20200101000000-abcdef-a365teamsmcp";
+  const std::string& name = old_install;
   Json record = json_or_null(require(read_text(Path(SMOKE_RELEASES) / "0.1.0/journal.json")));
   record.update({{"name", name}, {"undo", "unless-connected"}});
   require(write_atomically(machine.gateway_config.parent_path() / "smoke-journal/left.json", dump(record)));
@@ -265,7 +239,11 @@ TEST_CASE("a config that an adopting run puts back does not defeat the cleanup")
   std::atomic<bool> put_back = false;
   Cloud cloud;
   cloud.on("^DELETE.*/connections/", [&](const net::Request& request) {
-    if (!put_back.exchange(true)) cloud.install(Path(request.url.path).filename(), automatic);
+    const std::string connection = Path(request.url.path).filename();
+    const auto add_config = [&](demo::State& state) {
+      state.configs["smoke-auto-" + split(connection, '-').at(3)] = {.connection = connection, .api_name = automatic};
+    };
+    if (!put_back.exchange(true)) cloud.change(add_config);
     return Answer();
   });
   CHECK(Machine(cloud).test(automatic).verdict() == "keyless passed removed");

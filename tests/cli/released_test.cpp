@@ -19,8 +19,8 @@ TEST_CASE("a released journal and pending-consent record are acted on") {
     cloud.change([&](demo::State& state) { state.connections[kept] = {.api_name = teams, .connected = true}; });
 
     CHECK(machine.test(teams).verdict() == "connected passed");
-    CHECK(cloud.resources() == Words{"connection " + kept, "config " + kept});
-    CHECK(machine.copilot_servers().contains(kept));
+    CHECK(cloud.resources() == Words{"connection " + kept, "config smoke-teams-4570c8"});
+    CHECK(machine.copilot_servers().contains("smoke-teams-4570c8"));
     CHECK(machine.journal_is_empty());
   }
 }

@@ -1,6 +1,7 @@
 #include "cli/rig.hpp"
 
 #include <csignal>
+#include <future>
 
 #include "base/regex.hpp"
 
@@ -39,6 +40,13 @@ std::string Outcome::verdict() const {
   if (at(server, "cleanup") == true) text += " removed";
   for (const Json& finding : list_at(server, "findings")) text += " " + text_at(finding, "code");
   return text;
+}
+
+Words Outcome::codes() const {
+  Words all;
+  for (const Json& finding : list_at(first_at(report, "servers"), "findings")) all.push_back(text_at(finding, "code"));
+  std::ranges::sort(all);
+  return all;
 }
 
 std::string Outcome::link() const {
@@ -123,6 +131,13 @@ Words Cloud::resources() const {
   return names;
 }
 
+std::string Cloud::config_of_ours() const {
+  const Words all = resources();
+  const auto ours = std::ranges::find_if(all, [](const std::string& one) { return one.starts_with("config smoke-"); });
+  REQUIRE(ours != all.end());
+  return split(*ours, ' ').at(1);
+}
+
 std::string Cloud::consent(const std::string& link) {
   const net::Response page = serve({.url = net::Url::parse(link).value()});
   REQUIRE(page.status == 302);
@@ -153,6 +168,41 @@ Json Machine::copilot_servers() const { return at(json_in(mcp_config), "mcpServe
 bool Machine::journal_is_empty() const {
   const Path journal = gateway_config.parent_path() / "smoke-journal";
   return !exists(journal) || is_empty(journal);
+}
+
+void Machine::record_pending(const std::string& connection, int64_t saved_at) const {
+  const Path file = gateway_config.parent_path() / "smoke-pending-consent.json";
+  require(write_atomically(file, dump({{teams, {{"connName", connection}, {"savedAt", saved_at}}}})));
+}
+
+void Machine::save_entry(const std::string& name, const std::string& url, const std::string& key) const {
+  Json file;
+  file["mcpServers"][name] = {{"url", url}, {"headers", {{"X-API-Key", key}}}};
+  require(write_atomically(mcp_config, dump(file)));
+}
+
+std::optional<Outcome> signal_at(Cloud& cloud, const Machine& machine, const Words& arguments, int nth, int signal,
+                                 bool request_lands) {
+  struct Shared {
+    std::promise<Invocation*> started;
+    std::shared_future<Invocation*> run = started.get_future();
+    std::mutex mutex;
+    int seen = 0;
+  };
+  const auto shared = std::make_shared<Shared>();
+  cloud.on_request([=, &cloud](const net::Request& request) -> Answer {
+    const std::scoped_lock lock(shared->mutex);
+    if (++shared->seen != nth) return cloud.serve(request);
+    net::Response response = request_lands ? cloud.serve(request) : net::Response{.status = 503};
+    shared->run.get()->signal(signal);
+    return response;
+  });
+  const auto run = machine.start(arguments);
+  shared->started.set_value(run.get());
+  const Outcome outcome = run->finish();
+  cloud.on_request(nullptr);
+  const std::scoped_lock lock(shared->mutex);
+  return std::exchange(shared->seen, nth) < nth ? std::nullopt : std::optional(outcome);
 }
 
 }  // namespace smoke::rig

@@ -13,6 +13,7 @@ namespace smoke::rig {
 using Words = std::vector<std::string>;
 using Answer = std::optional<net::Response>;
 
+/// How one run of the binary ended, and all that it wrote.
 struct Outcome {
   int exit = -1;  ///< -1 if a signal killed it
   std::string out;
@@ -22,6 +23,10 @@ struct Outcome {
 
   /// "keyless passed removed": the first server's classification, status and cleanup, then its finding codes.
   std::string verdict() const;
+  /// The first server's finding codes, sorted.
+  Words codes() const;
+  /// What the first server's report says that the run created and kept.
+  Words kept() const { return texts_at(first_at(report, "servers"), "kept"); }
   /// The consent link that it printed.
   std::string link() const;
   bool says(std::string_view text) const { return contains(out, text) || contains(err, text); }
@@ -57,6 +62,8 @@ class Cloud : public demo::SimulatedGateway {
 
   /// Every connection and config, as "connection NAME" or "config NAME".
   Words resources() const;
+  /// The name of the first config that starts with "smoke-".
+  std::string config_of_ours() const;
   /// Opens a consent link, and returns where the browser would go next.
   std::string consent(const std::string& link);
 
@@ -68,6 +75,7 @@ class Cloud : public demo::SimulatedGateway {
   std::shared_ptr<Log> log_ = std::make_shared<Log>();
 };
 
+/// A home folder that has the gateway saved, and a token for it.
 class Machine {
  public:
   explicit Machine(const Cloud& cloud);
@@ -77,6 +85,10 @@ class Machine {
   Outcome test(const std::string& connector) const { return run({"--only", connector}); }
   /// Puts a shell script on the PATH.
   void install_program(const std::string& name, std::string_view script) const;
+
+  /// These two replace the file. The record is for `teams`.
+  void record_pending(const std::string& connection, int64_t saved_at = 0) const;
+  void save_entry(const std::string& name, const std::string& url, const std::string& key) const;
 
   Json pending() const;
   Json copilot_servers() const;
@@ -90,6 +102,13 @@ class Machine {
  private:
   std::string arm_endpoint_;
 };
+
+/// Runs with those arguments, and signals the run at its nth request. Nothing if it made fewer.
+std::optional<Outcome> signal_at(Cloud& cloud, const Machine& machine, const Words& arguments, int nth, int signal,
+                                 bool request_lands);
+
+/// A name of ours, as earlier releases gave it to both the connection and the config of `teams`.
+inline const std::string old_install = "smoke-keep-20200101000000-abcdef-a365teamsmcp";
 
 // The connectors of a Cloud.
 inline const std::string keyless = "microsoftlearndocsmcpserver";

@@ -24,10 +24,6 @@ struct Busy {
     if (connection.api_name.empty()) connection.api_name = teams;
     cloud.change([&](demo::State& state) { state.connections[name] = connection; });
   }
-  void record_pending(const std::string& name, int64_t saved_at = 0) const {
-    const Path file = machine.gateway_config.parent_path() / "smoke-pending-consent.json";
-    require(write_atomically(file, dump({{teams, {{"connName", name}, {"savedAt", saved_at}}}})));
-  }
   /// Holds back the answers to matching requests until `count` with that method have come.
   void hold_until_all(const std::string& pattern, int count) {
     struct Shared {
@@ -78,7 +74,7 @@ TEST_CASE_METHOD(Busy, "runs in one home make one connection, one config, one la
 
 TEST_CASE_METHOD(Busy, "runs in one home finish the older harness's connection once") {
   add("harness-teams", {.connected = true});
-  record_pending("harness-teams");
+  machine.record_pending("harness-teams");
   for (const Outcome& run : at_once({&machine, &machine}, {"--only", teams}))
     CHECK(run.verdict() == "connected passed");
   CHECK(cloud.resources().size() == 2);
@@ -128,7 +124,8 @@ TEST_CASE_METHOD(Busy, "a run that finds an older connection only after making i
   });
   const Outcome run = machine.test(teams);
   CHECK(run.verdict() == (consented ? "connected passed" : "needs-consent needs-consent consent-needed"));
-  CHECK((consented ? cloud.state().configs.contains(older) : run.link().ends_with(older)));
+  CHECK(
+      (consented ? cloud.state().configs.at(cloud.config_of_ours()).connection == older : run.link().ends_with(older)));
   CHECK(cloud.count("^DELETE.*/subscriptions/.*" + older) == 0);
 }
 
@@ -137,7 +134,7 @@ TEST_CASE_METHOD(Busy, "a machine whose record names a duplicate loses no entry"
   const std::string mine = made_ago(30min);
   add(older);
   add(mine);
-  record_pending(mine);
+  machine.record_pending(mine);
   std::string expected = older;
   SECTION("it asks consent for the oldest") { cloud.consent(machine.test(teams).link()); }
   SECTION("the other was consented") { add(older, {.connected = true}); }
@@ -148,7 +145,8 @@ TEST_CASE_METHOD(Busy, "a machine whose record names a duplicate loses no entry"
   }
   CHECK(machine.test(teams).verdict() == "connected passed");
   CHECK(machine.copilot_servers().size() == 1);
-  CHECK(machine.copilot_servers().contains(expected));
+  const std::string config = machine.copilot_servers().begin().key();
+  CHECK(cloud.state().configs.at(config).connection == expected);
   CHECK(machine.pending().empty());
 }
 
@@ -157,7 +155,7 @@ TEST_CASE_METHOD(Busy, "cleanup removes only our never-consented duplicates whos
   add(made_ago(290min), {.lapsed = true});  // consented once
   const std::string just_linked = made_ago(280min);
   add(just_linked);
-  record_pending(just_linked, epoch_millis());
+  machine.record_pending(just_linked, epoch_millis());
   add(made_ago(30min));  // its first link still lives
   add("someone-elses");
   add(made_ago(200min, automatic), {.api_name = automatic});  // the only one of its connector

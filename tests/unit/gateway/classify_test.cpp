@@ -32,7 +32,7 @@ Inventory any_inventory() {
 }
 
 Install seen_from(const std::string& pending, const std::string& api_name, const Inventory& inventory) {
-  return classify(api_name, inventory, {pending, [](const ServerConfig&) { return false; }});
+  return classify(api_name, inventory, {.pending_connection = pending});
 }
 
 TEST_CASE("a name says whose it is, for how long, and since when") {
@@ -41,6 +41,29 @@ TEST_CASE("a name says whose it is, for how long, and since when") {
   CHECK(parse_name(new_name(Lifetime::lasting, "Odd name!")).value().is_recent());
   for (const auto* theirs : {"mail", "smoke-test", "smoke-tmp-20261302030405-abcdef-mail"})
     CHECK_FALSE(parse_name(theirs));
+}
+
+TEST_CASE("a lasting config has a short name, which is ours only on its own connection") {
+  const auto [connector, word] = GENERATE(table<std::string, std::string>({
+      {"a365outlookcalendarmcp", "calendar"},
+      {"microsoftlearndocsmcpserver", "learndocs"},
+      {"office365", "office365"},
+      {"workiq", "workiq"},
+      {"averylongnameofapartnersconnec", "averylongnam"},
+  }));
+  const std::string connection = "smoke-keep-20260102030405-4825af-" + connector;
+  const std::string config = config_name_for(upper(connection));
+  CHECK(config == "smoke-" + word + "-4825af");
+  CHECK(is_our_config_name(config, connection));
+  CHECK_FALSE(is_our_config_name(config, config));
+}
+
+TEST_CASE("no config that is Disabled, and no connection that waits, hides a lapse") {
+  const Inventory inventory{
+      .connections = {{.name = "broken", .api_name = "mail"}, {.name = lasting, .api_name = "mail"}},
+      .configs = {{.name = "a-off", .api_name = "mail", .disabled = true},
+                  {.name = "theirs", .api_name = "mail", .connection = "broken"}}};
+  CHECK(classify("mail", inventory, {}).state == InstallState::foreign_lapsed);
 }
 
 TEST_CASE("a connector stands where its connection and config do") {
@@ -59,7 +82,7 @@ TEST_CASE("a connector stands where its connection and config do") {
           {.name = name, .api_name = "mail", .consent = connected ? ConsentState::holds : ConsentState::unknown}}};
   if (has_config) inventory.configs = {{.name = name, .api_name = "Mail", .connection = name}};
   CAPTURE(name, connected, has_config);
-  CHECK(classify("mail", inventory, {.in_copilot_config = [](const ServerConfig&) { return false; }}).state == state);
+  CHECK(classify("mail", inventory, {}).state == state);
 }
 
 TEST_CASE("machines ask consent for the same connection, whichever of ours their records name") {
