@@ -1,4 +1,4 @@
-// The real pipeline, run twice against a simulated gateway.
+// The real pipeline, against a simulated gateway: a dry run, and then two runs.
 #include "cmd/commands.hpp"
 #include "demo/simulated_gateway.hpp"
 #include "net/http.hpp"
@@ -109,7 +109,13 @@ Result<Exit> demo(Run& run, const Options& options) {
 
   narrate(
       "This gateway is simulated, on this machine: no account is used and no file of yours is read.\n\n"
-      "First run. Learn Docs needs no key, so it is installed, tested and removed. Teams needs consent.\n"
+      "Dry run. `mcp-smoke --dry-run` only reads the gateway, and shows what a run would create and call.\n");
+  const auto planned = print_plan(run, options_for(gateway.state(), home.path(), {}), story);
+  if (run.stop.stop_requested()) return Exit::failed;
+  if (!planned) return fail(planned.error());
+
+  narrate(
+      "\nFirst run. Learn Docs needs no key, so it is installed, tested and removed. Teams needs consent.\n"
       "Word has no safe tool, and SharePoint is broken on purpose.\n");
   const report::Report first = TRY(run_with({.folder = options.outputs.folder}, story));
   if (run.stop.stop_requested()) return Exit::failed;
