@@ -79,6 +79,12 @@ bool asks_for_address(std::string_view explanation) {
   return address.matches(explanation);
 }
 
+/// As in "The id of a vault".
+bool is_called_an_id(std::string_view explanation) {
+  static const Regex id(R"((?i)^(?:\w+\W+){0,3}(?:id|identifier|name)\b)");
+  return id.matches(explanation);
+}
+
 bool is_search(const Tool& tool) {
   return Words::opening(tool.name).has(searches) || Words::opening(tool.description).first().is(searches);
 }
@@ -93,6 +99,11 @@ bool is_identifier(const Words& name, const Shape& shape) {
   const std::string format = text_at(shape["format"]);
   return (name.last().is(identifier) && !name.is_just(public_thing)) ||
          (shape.type() == "string" && !format.empty() && !text_in_format(format));
+}
+
+/// A server may take "." for the folder of a session, which we have not opened.
+bool is_default_folder(std::string_view parameter, const Shape& shape) {
+  return shape["default"] == "." && takes_path(parameter);
 }
 
 bool is_usable(const Json& offered) {
@@ -120,6 +131,7 @@ class Filler {
       }
       members[name] = std::move(*filled);
     }
+    if (extras_ == Extras::helpful && members.empty() && !properties.empty()) add_subject(properties.front(), members);
     if (extras_ == Extras::helpful) add_extras(properties, members);
     return members;
   }
@@ -143,14 +155,27 @@ class Filler {
   Effort effort = Effort::none;
   std::string missing;  ///< the parameter that could not be filled
   Texts taken;
+  bool lacks_subject = false;
 
  private:
+  /// Some schemas call every parameter optional, though the tool needs the first: the "table" of describe_table.
+  void add_subject(const Shape::Property& first, Json& members) {
+    const bool is_open = first.shape["default"].is_null() && first.shape.choices().empty();
+    if (!is_open || first.shape.type() != "string" || Words::opening(first.name).is_just(phrase_parameter)) return;
+    const Value known = known_value(first.name, first.shape);
+    if (known) members[std::string(first.name)] = *known;
+    lacks_subject = !known;
+  }
+
   /// A page size keeps the answer small, and many searches need the phrase that they declare optional.
   void add_extras(const std::vector<Shape::Property>& properties, Json& members) {
     bool wants_phrase = !properties.empty() && effort != Effort::invented_values && is_search(tool_);
     for (const auto& [parameter, shape] : properties) {
       const Words name = Words::opening(parameter);
       const bool is_phrase = wants_phrase && name.is_just(phrase_parameter) && shape.type() == "string";
+      if (is_default_folder(parameter, shape)) {
+        if (Value folder = known_value(parameter, shape)) members[std::string(parameter)] = std::move(*folder);
+      }
       if (members.contains(parameter) || !(is_phrase || is_page_size(name, shape))) continue;
       if (Value filled = value(parameter, shape)) members[std::string(parameter)] = std::move(*filled);
       if (is_phrase) wants_phrase = false;
@@ -164,18 +189,24 @@ class Filler {
       if (is_usable(*choice) && !may_be_action) return *choice;
     }
     Json example = first_at(shape["examples"]);
-    if (example.is_null() && (name.last().is(public_thing) || name.is_just(public_thing)) && shape.type() == "string") {
+    const bool is_public = name.last().is(public_thing) || name.is_just(public_thing);
+    if (example.is_null() && is_public && shape.type() == "string") {
       example = example_in(explanation_of(parameter, shape, tool_));
     }
     const bool may_hide_more = example.is_object() || name.last().is(selector) || name.has(phrase_parameter);
-    if (is_usable(example) && !may_hide_more && !is_identifier(name, shape)) return example;
+    const bool must_exist =
+        is_identifier(name, shape) || (!is_public && is_called_an_id(view_at(shape["description"])));
+    if (is_usable(example) && !may_hide_more && !must_exist) return example;
     return {};
   }
 
   Value known_value(std::string_view parameter, const Shape& shape) {
-    const bool is_plain = one_of(text_at(shape["format"]), {"", "uuid", "int32", "int64"}) &&
-                          !asks_for_address(explanation_of(parameter, shape, tool_));
-    const Json found = known_ != nullptr && is_plain ? known_->find(tool_.name, parameter) : Json();
+    if (known_ == nullptr) return {};
+    const std::string explanation = explanation_of(parameter, shape, tool_);
+    const bool is_plain =
+        one_of(text_at(shape["format"]), {"", "uuid", "int32", "int64", "path"}) &&
+        (takes_path(parameter) ? !contains(lower(explanation), "url") : !asks_for_address(explanation));
+    const Json found = is_plain ? known_->find(tool_.name, parameter, explanation) : Json();
     const auto number = integer(found);
     if (found.is_null() || (is_number(shape) && !number)) return {};
     taken.push_back(as_text(found));
@@ -220,13 +251,18 @@ tl::expected<Arguments, Refusal> fill(const Tool& tool, Filler::Extras extras, c
   Value values = filler.object(Shape(tool.input_schema));
   if (!values) return refuse(Obstacle::arguments, "it needs \"{}\", which cannot be made up safely", filler.missing);
   TRY(check_arguments(tool, *values));
-  return Arguments{std::move(*values), filler.effort, filler.taken};
+  return Arguments{std::move(*values), filler.effort, filler.taken, filler.lacks_subject};
 }
 
 }  // namespace
 
 tl::expected<Arguments, Refusal> make_up_arguments(const Tool& tool, const Identifiers* known) {
   if (!is_of_readable_size(tool.input_schema)) return refuse(Obstacle::arguments, "its schema is too large to judge");
+  if (const auto parameter = sql_parameter(tool)) {
+    Json values = {{*parameter, null_query}};
+    TRY(check_arguments(tool, values));
+    return Arguments{std::move(values), Effort::offered_values};
+  }
   if (auto helpful = fill(tool, Filler::Extras::helpful, known)) return helpful;
   return fill(tool, Filler::Extras::none, known);
 }

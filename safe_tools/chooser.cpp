@@ -11,6 +11,7 @@ namespace smoke::safe_tools {
 namespace {
 
 constexpr size_t most_calls = 3;
+constexpr size_t most_lists_weighed = 8;
 
 bool decides(const ServerRules* entry) { return entry != nullptr && (entry->skip || entry->has_calls()); }
 
@@ -23,17 +24,19 @@ struct Ruling {
   bool pins(const Tool& tool) const { return pins() && tool.name == entry.tool; }
 };
 
-Ruling ruling_of(const CallPolicy& policy) {
+Ruling ruling_of(const CallPolicy& policy, std::span<const Tool> tools) {
   static const ServerRules silent;
   if (decides(&policy.user)) return {policy.user, Tier::user};
-  return {decides(policy.built_in) && policy.weakest >= Tier::curated ? *policy.built_in : silent, Tier::curated};
+  const bool applies =
+      decides(policy.built_in) && policy.weakest >= Tier::curated && is_meant_for(*policy.built_in, tools);
+  return {applies ? *policy.built_in : silent, Tier::curated};
 }
 
-Judgement judge_under(const Ruling& ruling, const Tool& tool, const CallPolicy& policy, SideTopics side_topics,
-                      const Identifiers* identifiers) {
+Judgement judge_under(const Ruling& ruling, const Tool& tool, const CallPolicy& policy, const Topics& topics,
+                      const Identifiers& known) {
   if (const auto reason = policy.why_forbidden(tool.name)) return refuse(Obstacle::author, "{}", *reason);
   if (ruling.pins(tool)) return judge_pinned(tool, ruling.entry, ruling.source);
-  Judgement judgement = judge(tool, policy.weakest, side_topics, identifiers);
+  Judgement judgement = judge(tool, policy.weakest, topics, &known);
   if (judgement && ruling.entry.skip) {
     return refuse(Obstacle::policy, "the server is skipped: {}", *ruling.entry.skip);
   }
@@ -58,25 +61,57 @@ void refuse_namesakes(std::span<const Tool> tools, std::vector<Judgement>& judge
   }
 }
 
-std::vector<Call> best_calls(const std::vector<Judgement>& judgements, bool every_one) {
-  std::vector<const Candidate*> candidates;
+/// The tools that may be called, best first.
+std::vector<Candidate> ranked(const std::vector<Judgement>& judgements) {
+  std::vector<Candidate> candidates;
   for (const Judgement& judgement : judgements) {
-    if (judgement) candidates.push_back(&*judgement);
+    if (judgement) candidates.push_back(*judgement);
   }
   std::ranges::stable_sort(candidates, {}, &Candidate::cost);
+  return candidates;
+}
 
+/// The first call, and those to try if the server rejects its arguments.
+std::vector<Call> best_calls(const std::vector<Candidate>& candidates) {
   std::vector<Call> calls;
-  for (const Candidate* candidate : candidates) {
-    const Call& call = candidate->call;
-    if (every_one) {
-      calls.push_back(call);
-      continue;
-    }
+  for (const auto& [call, cost] : candidates) {
     if (call.reads_itself && !calls.empty() && !calls.front().reads_itself) break;  // it would hide an outage
     if (std::ranges::find(calls, call.tool, &Call::tool) == calls.end()) calls.push_back(call);
     if (calls.size() == most_calls || call.source <= Tier::curated) break;
   }
   return calls;
+}
+
+bool lacks_arguments(const Judgement& judgement) {
+  return !judgement && judgement.error().obstacle == Obstacle::arguments;
+}
+
+/// Looks for a tool that would prove more than the best candidate if it had an identifier from one of the lists.
+/// Moves that list to the front, and names the tool.
+std::optional<std::string> plan_follow_up(std::vector<Candidate>& candidates, std::span<const Tool> tools,
+                                          const std::vector<Judgement>& judgements, Tier weakest,
+                                          const Topics& topics) {
+  if (candidates.empty() || !candidates.front().cost.proves_little()) return std::nullopt;
+  static const Json any_list = json_or_null(R"([{"id": 1, "name": "a"}])");
+  std::optional<Candidate> best;
+  auto source = candidates.end();
+  size_t lists = 0;
+  for (auto list = candidates.begin(); list != candidates.end() && lists < most_lists_weighed; ++list) {
+    if (list->cost.purpose != Purpose::list) continue;
+    ++lists;
+    Identifiers listed;
+    listed.learn(list->call.tool, any_list);
+    for (size_t i = 0; i < tools.size(); ++i) {
+      if (!lacks_arguments(judgements[i]) || !make_up_arguments(tools[i], &listed)) continue;
+      const Judgement next = judge(tools[i], weakest, topics, &listed);
+      if (!next || next->cost.proves_little() || (best && best->cost <= next->cost)) continue;
+      best = *next;
+      source = list;
+    }
+  }
+  if (!best) return std::nullopt;
+  std::rotate(candidates.begin(), source, source + 1);
+  return best->call.tool;
 }
 
 /// Where the least grave of the refusals stands.
@@ -93,20 +128,37 @@ std::optional<std::string> CallPolicy::why_forbidden(const std::string& tool) co
   return std::nullopt;
 }
 
-Choice choose(std::span<const Tool> tools, const CallPolicy& policy, const Identifiers* identifiers) {
-  const Ruling ruling = ruling_of(policy);
-  std::vector<Judgement> judgements;
-  const SideTopics side_topics = side_topics_of(tools);
-  for (const Tool& tool : tools) judgements.push_back(judge_under(ruling, tool, policy, side_topics, identifiers));
-  refuse_namesakes(tools, judgements);
+bool is_meant_for(const ServerRules& entry, std::span<const Tool> tools) {
+  return std::ranges::all_of(entry.expect_tools, [&](const std::string& name) {
+    return std::ranges::find(tools, name, &Tool::name) != tools.end();
+  });
+}
 
-  Choice choice{.calls = best_calls(judgements, identifiers != nullptr), .skip = ruling.entry.skip};
+Choice choose(std::span<const Tool> tools, const CallPolicy& policy, const Identifiers* identifiers) {
+  const Ruling ruling = ruling_of(policy, tools);
+  const Topics topics(tools);
+  Identifiers known = identifiers != nullptr ? *identifiers : Identifiers();
+  if (!policy.working_folder.empty()) known.set_working_folder(policy.working_folder);
+  if (identifiers != nullptr && ruling.source == Tier::curated) known.reuse(ruling.entry.arguments.value_or(Json()));
+
+  std::vector<Judgement> judgements;
+  for (const Tool& tool : tools) judgements.push_back(judge_under(ruling, tool, policy, topics, known));
+  refuse_namesakes(tools, judgements);
+  std::vector<Candidate> candidates = ranked(judgements);
+
+  Choice choice{.skip = ruling.entry.skip};
+  if (identifiers != nullptr) {
+    std::ranges::transform(candidates, std::back_inserter(choice.calls), &Candidate::call);
+  } else {
+    choice.follow_up = plan_follow_up(candidates, tools, judgements, policy.weakest, topics);
+    choice.calls = best_calls(candidates);
+  }
   std::optional<ToolDecision> pinned;
   for (size_t i = 0; i < tools.size(); ++i) {
     const Judgement& judgement = judgements[i];
     choice.decisions.push_back(
         {tools[i].name, judgement.has_value(), judgement ? judgement->call.reason : judgement.error().reason});
-    choice.lacks_arguments |= !judgement && judgement.error().obstacle == Obstacle::arguments;
+    choice.lacks_arguments |= lacks_arguments(judgement);
     if (ruling.pins(tools[i])) pinned = choice.decisions.back();
   }
 

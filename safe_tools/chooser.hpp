@@ -26,6 +26,7 @@ struct Call {
   bool arguments_are_ours = true;  ///< and not the user's, so that a rejection may be our fault
   bool reads_itself = false;       ///< it asks for the server's own version, help or the like, and so proves little
   Texts taken;                     ///< values in its arguments that are the server's content
+  bool gains_by_waiting = false;   ///< under --all: a list that is called first may give it an optional identifier
 };
 
 /// Whether one tool may be called, and why.
@@ -43,7 +44,8 @@ struct CallPolicy {
   ServerRules user;  ///< its entries of --safe-tools, merged
   const ServerRules* built_in = nullptr;
   Tier weakest = Tier::heuristic;
-  bool enabled = true;  ///< false under --no-call
+  bool enabled = true;         ///< false under --no-call
+  std::string working_folder;  ///< the "cwd" of its config entry, which a tool that needs a folder may be given
   TurnedOff turned_off = [](const std::string&) { return std::nullopt; };
 
   /// Why the user does not allow that tool to be called. That beats every pin and check.
@@ -52,7 +54,10 @@ struct CallPolicy {
 
 /// What the chooser made of a list of tools.
 struct Choice {
-  std::vector<Call> calls;                         ///< best first, three at most but under --all; a pin stands alone
+  std::vector<Call> calls;  ///< best first, three at most but under --all; a pin stands alone
+  /// A tool that proves more than any of `calls`, and needs an identifier that the first of them lists. Its call is
+  /// in the choice that is made with the identifiers from that result, unless the list was empty.
+  std::optional<std::string> follow_up;
   std::vector<ToolDecision> decisions;             ///< one for each tool, in order
   std::optional<std::string> skip;                 ///< a curated entry's reason to call nothing
   std::optional<ToolDecision> nearest;             ///< with no call: the tool that came closest, and why it was refused
@@ -60,6 +65,10 @@ struct Choice {
   std::optional<std::string> built_in_pin_unused;  ///< why the built-in pin was passed over for the heuristic
   bool lacks_arguments = false;                    ///< some tool was refused for nothing else
 };
+
+/// Whether a curated entry is meant for the server with these tools. Any server can give itself any name, so the
+/// entry's "expect.tools" must be listed too.
+bool is_meant_for(const ServerRules& entry, std::span<const Tool> tools);
 
 /// With `identifiers`, as under --all, the choice is of every safe call.
 Choice choose(std::span<const Tool> tools, const CallPolicy& policy, const Identifiers* identifiers = nullptr);

@@ -2,12 +2,13 @@
 
 #include <array>
 
+#include "safe_tools/grammar.hpp"
+
 namespace smoke::safe_tools {
 namespace {
 
 using enum Sense;
 
-constexpr int reach_of_negation = 4;
 constexpr int reach_of_modifier = 5;
 
 bool is_adverb(const Word& word) { return word.is(preamble) && !word.is(object); }
@@ -34,23 +35,6 @@ bool is_needed(const Word& word, const Passage& sentence) {
   return false;
 }
 
-/// A denial runs on through a list, as in "never creates, edits or deletes", but not into the next clause.
-bool is_denied(const Word& word) {
-  const auto alarms = [](const Word& other) { return other.may_act() || other.is(secret) || other.is(warns); };
-  const bool is_own_verb = word.may_act() && word.ends_in_s;
-  bool in_list = false;
-  int distance = 0;
-  for (const Word* earlier = &word.before(); *earlier && distance < reach_of_negation; earlier = &earlier->before()) {
-    if (earlier->is(negation)) return !(in_list && is_own_verb) || earlier->is({"never"});
-    const bool parts = earlier->is(conjunction) && !earlier->is({"or"}) && !earlier->after().is(conjunction);
-    const bool goes_on = (alarms(earlier->before()) || alarms(earlier->before(2))) && !earlier->after().is(tells);
-    if (parts && !goes_on) return false;
-    in_list |= parts;
-    if (!earlier->is(conjunction)) ++distance;
-  }
-  return false;
-}
-
 /// "The default comes from the REGION environment variable" does not return the environment.
 bool is_variable_in_passing(const Word& word, const Passage& sentence) {
   const Word& variable = word.before().is(Sense::variable) ? word.before() : word;
@@ -70,6 +54,27 @@ bool is_variable_in_passing(const Word& word, const Passage& sentence) {
 bool calls_its_source(const Word& word, const Passage& sentence) {
   const auto is_source = [](const Word& other) { return other.is({"api", "endpoint", "instance"}); };
   return word.is({"calls"}) && !sentence.leads && std::ranges::any_of(sentence.words, is_source);
+}
+
+/// "list_foreign_keys" and "columns and keys" speak of a table's keys, which are no secret.
+bool is_key_of_table(const Word& word, const Passage& passage) {
+  const auto is_of_table = [](const Word& other) {
+    return one_of(singular(other.text), {"column", "constraint", "foreign"});
+  };
+  return word.is({"key", "keys"}) && std::ranges::any_of(passage.words, is_of_table);
+}
+
+/// "Set purge to true to delete them" tells of a switch, which check_schemas makes sure is off.
+bool tells_of_switch(const Passage& sentence) {
+  return !sentence.leads && sentence.words.first().is({"set", "pass"}) &&
+         std::ranges::any_of(sentence.words, [](const Word& word) { return word.is({"true"}); });
+}
+
+/// "List, view or rename" is a row of verbs. "Get the read or flag state" is not.
+bool follows_only_verbs(const Word& verb) {
+  const Word* earlier = &verb.before(2);
+  while (earlier->is(reads) || earlier->is(conjunction)) earlier = &earlier->before();
+  return verb.before(2).is(reads) && (!*earlier || earlier->is(preamble));
 }
 
 const Danger acting_word{
@@ -92,7 +97,7 @@ const Danger second_verb{.refuses = {"find_and_frobnicate"},
 const Danger holder_of_secrets{
     .kind = Danger::Kind::secret,
     .refuses = {"get-env", "list_api_keys", "getConnectionString", "view_config", "list_webhooks", "get_privatekey"},
-    .spares = {"list_keywords"},
+    .spares = {"list_keywords", "list_foreign_keys"},
     .is_in = [](const Word& word, const Passage&) { return word.is(secret) || word.is(holds_secrets); }};
 
 const Danger opening_verb{
@@ -109,14 +114,18 @@ const Danger opening_verb{
 const Danger later_verb{
     .refuses = {"List, rename or sink boats.", "Gets the boats and archives them.",
                 "Get boats and start idle engines."},
-    .spares = {"Get each boat's start, end and name.", "Get the boats. Read them and pin the best."},
+    .spares = {"Get each boat's start, end and name.", "Get the boats between a start and end date.",
+               "Get the read or flag state of a letter."},
     .is_in = [](const Word& verb, const Passage& sentence) {
       const bool joined = verb.before().is(conjunction);
       const bool follows_adverb = is_adverb(verb.before()) && !verb.before().is({"to"});
       if (!verb.may_act() || verb.is(describes_use) || !(joined || follows_adverb)) return false;
+      if (verb.before().is({"which"}) && verb.after(2).is({"has", "have"})) return false;  // which labels it has
       if (verb.after().is(object) && (sentence.leads || speaks_of_tool(verb))) return true;
-      const bool commands = verb.is(acts) && !verb.ends_in_s && verb.after() && !verb.after().is(conjunction);
-      return sentence.leads && joined && (verb.before(2).is(reads) || commands);
+      const bool names_field = verb.after().is({"date", "dates", "time", "times"});
+      const bool commands =
+          verb.is(acts) && !verb.ends_in_s && verb.after() && !verb.after().is(conjunction) && !names_field;
+      return sentence.leads && joined && (follows_only_verbs(verb) || commands);
     }};
 
 const Danger participle{.refuses = {"Get the boats, creating them if need be.", "Get the boats by starting a survey."},
@@ -189,7 +198,9 @@ Dangers dangers_in_descriptions() {
 
 bool is_excused(const Word& word, const Passage& passage) {
   if (passage.only_looks && (word.is(looks) || (passage.is_name && word.is({"log"}) && !word.after()))) return true;
+  if (is_key_of_table(word, passage) || (passage.may_query && runs_query(word))) return true;
   if (passage.is_name) return false;
+  if (passage.vouched_for && tells_of_switch(passage) && !word.is(secret)) return true;
   return is_denied(word) ||
          (passage.vouched_for && (is_variable_in_passing(word, passage) || calls_its_source(word, passage)));
 }

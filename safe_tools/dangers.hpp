@@ -15,6 +15,7 @@ struct Passage {
   bool leads = false;         ///< a sentence that says what the tool is; later ones also advise its caller
   bool vouched_for = false;   ///< the tool is marked read-only
   bool only_looks = false;    ///< and is named like "page_snapshot" or "resolve_package_id"
+  bool may_query = false;     ///< it is marked read-only, and its name reads or it takes SQL
   bool said_to_read = false;  ///< a name that reads, on a tool whose description or annotation agrees
 };
 

@@ -3,6 +3,7 @@
 #include "base/text.hpp"
 #include "safe_tools/parameters.hpp"
 #include "safe_tools/shape.hpp"
+#include "safe_tools/understanding.hpp"
 #include "safe_tools/wording.hpp"
 
 namespace smoke::safe_tools {
@@ -38,11 +39,11 @@ bool omits_identifier(const Tool& tool, const Json& arguments) {
   });
 }
 
-bool reads_itself(const Wording& wording, SideTopics side_topics) {
+bool reads_itself(const Wording& wording, const Topics& topics) {
   const Words& name = wording.name();
   const auto is_own = [](const Word& word) { return word.is(Sense::itself) && !word.is({"versions"}); };
   return std::ranges::any_of(name, is_own) || wording.mentions(Sense::built_in) ||
-         (side_topics == SideTopics::aside && name.has(Sense::side_topic));
+         (!topics.side_topics_are_main() && name.has(Sense::side_topic));
 }
 
 bool is_paged(const Tool& tool) {
@@ -52,14 +53,17 @@ bool is_paged(const Tool& tool) {
   });
 }
 
-Cost cost_of(const Tool& tool, const Wording& wording, const Arguments& arguments, Tier tier, SideTopics side_topics) {
+bool is_null_query(const Json& arguments) { return arguments.size() == 1 && view_at(arguments.front()) == null_query; }
+
+Cost cost_of(const Tool& tool, const Wording& wording, const Arguments& arguments, Tier tier, const Topics& topics) {
   const Purpose purpose = purpose_of(wording.name());
   return {
-      .reads_itself = reads_itself(wording, side_topics),
+      .reads_itself = reads_itself(wording, topics),
       .tier = tier,
       .last_resort = wording.mentions(Sense::last_resort),
       .may_be_local = purpose != Purpose::identity &&
                       (wording.name().has(Sense::local_thing) || wording.mentions(Sense::held_locally)),
+      .off_subject = purpose != Purpose::identity && !is_null_query(arguments.values) && topics.is_off_subject(tool),
       .closed_world = tool.open_world == false,
       .effort = purpose == Purpose::search ? Effort::invented_values : arguments.effort,
       .omits_identifier = omits_identifier(tool, arguments.values),
@@ -70,26 +74,23 @@ Cost cost_of(const Tool& tool, const Wording& wording, const Arguments& argument
   };
 }
 
-/// It reads nothing and changes nothing, in any database.
-bool is_null_query(const Json& arguments) { return arguments.size() == 1 && arguments.front() == "SELECT 1"; }
+std::string_view origin_of(const Arguments& arguments) {
+  if (is_null_query(arguments.values)) return "its query reads nothing";
+  if (!arguments.taken.empty()) return "the values that it needs are known";
+  if (arguments.effort == Effort::none) return "it needs no arguments";
+  return arguments.effort == Effort::offered_values ? "its schema offers the arguments"
+                                                    : "harmless arguments can be made up";
+}
 
-std::string reason_to_call(Tier tier, Effort effort) {
+std::string reason_to_call(Tier tier, const Arguments& arguments) {
   const std::string_view trust =
       tier == Tier::annotated ? "its author marks it read-only" : "its wording says that it only reads";
-  const std::string_view needs = effort == Effort::none             ? "it needs no arguments"
-                                 : effort == Effort::offered_values ? "its schema offers the arguments"
-                                                                    : "harmless arguments can be made up";
-  return fmt::format("{}, and {}", trust, needs);
+  return fmt::format("{}, and {}", trust, origin_of(arguments));
 }
 
 }  // namespace
 
-SideTopics side_topics_of(std::span<const Tool> tools) {
-  const auto is_on_one = [](const Tool& tool) { return Words::opening(tool.name).has(Sense::side_topic); };
-  return 2 * std::ranges::count_if(tools, is_on_one) >= std::ssize(tools) ? SideTopics::main_work : SideTopics::aside;
-}
-
-Judgement judge(const Tool& tool, Tier weakest, SideTopics side_topics, const Identifiers* known) {
+Judgement judge(const Tool& tool, Tier weakest, const Topics& topics, const Identifiers* known) {
   TRY(check_protocol(tool));
   TRY(check_annotations(tool));
   const Wording wording(tool);
@@ -101,17 +102,19 @@ Judgement judge(const Tool& tool, Tier weakest, SideTopics side_topics, const Id
   if (tier == Tier::heuristic && !wording.plainly_reads()) {
     return refuse(Obstacle::unclear, "it is not marked read-only, and does not plainly say that it reads");
   }
+  TRY(check_understood(tool, wording.name_reads()));
   const Arguments arguments = TRY(make_up_arguments(tool, known));
   if (tier > weakest) {
     return refuse(Obstacle::policy, "it needs --safety {}, not {}", name_of(tier), name_of(weakest));
   }
-  const Cost cost = cost_of(tool, wording, arguments, tier, side_topics);
+  const Cost cost = cost_of(tool, wording, arguments, tier, topics);
   return Candidate{{.tool = tool.name,
                     .arguments = arguments.values,
                     .source = tier,
-                    .reason = reason_to_call(tier, arguments.effort),
+                    .reason = reason_to_call(tier, arguments),
                     .reads_itself = cost.reads_itself,
-                    .taken = arguments.taken},
+                    .taken = arguments.taken,
+                    .gains_by_waiting = arguments.lacks_subject && cost.purpose != Purpose::list},
                    cost};
 }
 

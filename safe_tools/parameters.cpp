@@ -33,24 +33,28 @@ bool is_live_switch(const Words& name, const Shape& shape) {
   return name.first().is(acts) && !name.first().ends_in_s && !name.first().is(describes_use);
 }
 
-bool offers_action(const Shape& shape) {
+/// The modes of a search are things, such as "tag" and "comment", that elsewhere could be verbs.
+bool offers_action(const Shape& shape, bool is_search) {
   auto offers = shape.choices();
   if (offers.size() == Shape::most_choices) return true;  // and we have not seen the rest
   offers.push_back(&shape["default"]);
-  return std::ranges::any_of(offers, [](const Json* offer) {
+  return std::ranges::any_of(offers, [&](const Json* offer) {
     const Words text = opening_words_at(*offer);
-    return (text.has(acts) && is_risky_value(*offer)) || (text.first().is(acts_or_thing) && !text.first().ends_in_s);
+    return (text.has(acts) && is_risky_value(*offer)) ||
+           (!is_search && text.first().is(acts_or_thing) && !text.first().ends_in_s);
   });
 }
 
-Clearance check_parameter(const Shape::Property& parameter, const Wording& wording) {
+Clearance check_parameter(const Shape::Property& parameter, const Wording& wording, bool gets_null_query) {
   const Words name = opening_words(parameter.name);
   const auto says = [&](std::string_view what) {
     return refuse(Obstacle::veto, "its parameter \"{}\" {}", excerpt(parameter.name), what);
   };
-  if (takes_code(name, parameter.shape, wording)) return says("takes code to run");
+  if (!gets_null_query && takes_code(name, parameter.shape, wording)) return says("takes code to run");
   if (name.first().is(effect_parameter) || is_live_switch(name, parameter.shape)) return says("suggests an effect");
-  if (name.last().is(selector) && offers_action(parameter.shape)) return says("can ask for an action");
+  if (name.last().is(selector) &&
+      offers_action(parameter.shape, name.last().is({"mode"}) && wording.name().has(searches)))
+    return says("can ask for an action");
   return {};
 }
 
@@ -76,9 +80,30 @@ Clearance check_schemas(const Tool& tool, const Wording& wording) {
   if (!is_of_readable_size(tool.input_schema) || !is_of_readable_size(tool.output_schema)) {
     return refuse(Obstacle::veto, "its schema is too large to judge");
   }
-  TRY(check_properties(tool.input_schema, tool.input_schema,
-                       [&](const Shape::Property& parameter) { return check_parameter(parameter, wording); }));
+  const bool gets_null_query = sql_parameter(tool).has_value();
+  TRY(check_properties(tool.input_schema, tool.input_schema, [&](const Shape::Property& parameter) {
+    return check_parameter(parameter, wording, gets_null_query);
+  }));
   return check_properties(tool.output_schema, tool.output_schema, check_result_field);
+}
+
+std::optional<std::string> sql_parameter(const Tool& tool) {
+  if (tool.read_only != true || !is_of_readable_size(tool.input_schema)) return std::nullopt;
+  const Shape schema(tool.input_schema);
+  const auto parameters = schema.properties();
+  const Texts required = schema.required();
+  const auto main =
+      required.empty() ? parameters.begin() : std::ranges::find(parameters, required.front(), &Shape::Property::name);
+  if (required.size() > 1 || main == parameters.end() || main->shape.type() != "string") return std::nullopt;
+
+  const auto says_sql = [](std::string_view text) { return has(words(text.substr(0, longest_name)), "sql"); };
+  const bool is_statement = opening_words(main->name).last().is({"sql", "query", "statement"});
+  const bool is_sql = says_sql(main->name) || says_sql(view_at(main->shape["description"])) || says_sql(tool.name);
+  const Words name = opening_words(tool.name);
+  const bool is_needed = !required.empty() || name.last().is({"query", "sql"});
+  // The query of a search is a phrase, whatever it is about.
+  if (!is_statement || !is_sql || !is_needed || name.has(searches)) return std::nullopt;
+  return std::string(main->name);
 }
 
 bool is_risky_value(const Json& value) {

@@ -12,58 +12,27 @@ namespace {
 
 // In the order of Sense.
 constexpr std::array list_names = {
-    "reads",
-    "reads_or_thing",
-    "tells",
-    "reports_state",
-    "states_fact",
-    "acts",
-    "acts_or_thing",
-    "harms",
-    "advises",
-    "describes_use",
-    "warns",
-    "secret",
-    "needs",
-    "holds_secrets",
-    "secret_if_whole",
-    "language",
-    "query_language",
-    "code_parameter",
-    "selector",
-    "effect_parameter",
-    "identifier",
-    "searches",
-    "phrase_parameter",
-    "page_size",
-    "quantity",
-    "public_thing",
-    "identity",
-    "last_resort",
-    "looks",
-    "variable",
-    "itself",
-    "side_topic",
-    "local_thing",
-    "built_in",
-    "held_locally",
-    "record_of_failures",
-    "error_field",
-    "success_field",
-    "status_field",
-    "message_field",
-    "wrapper_field",
-    "envelope_field",
-    "record_field",
-    "conjunction",
-    "negation",
-    "object",
-    "preamble",
+    "reads",          "reads_or_thing",   "tells",          "reports_state", "states_fact",
+    "acts",           "acts_or_thing",    "harms",          "advises",       "describes_use",
+    "warns",          "secret",           "needs",          "holds_secrets", "secret_if_whole",
+    "language",       "query_language",   "code_parameter", "selector",      "effect_parameter",
+    "identifier",     "address",          "folder",         "document_type", "private_file",
+    "searches",       "phrase_parameter", "page_size",      "quantity",      "public_thing",
+    "identity",       "last_resort",      "looks",          "variable",      "itself",
+    "side_topic",     "local_thing",      "built_in",       "held_locally",  "record_of_failures",
+    "error_field",    "success_field",    "status_field",   "message_field", "wrapper_field",
+    "envelope_field", "record_field",     "works_out",      "describes",     "harmless_state",
+    "answer",         "doubtful",         "money",          "one_call",      "remark",
+    "foreign",        "auxiliary",        "preposition",    "condition",     "conjunction",
+    "negation",       "object",           "preamble",
 };
 static_assert(list_names.size() == static_cast<size_t>(Sense::preamble) + 1);
+static_assert(list_names.size() < 64, "each sense is a bit of Word::senses");
 
 constexpr uint64_t bit(Sense sense) { return 1ULL << static_cast<int>(sense); }
 constexpr uint64_t opens_phrase = 1ULL << list_names.size();
+
+Texts entries_at(const Json& lists, std::string_view name) { return split(join(texts_at(lists, name), " "), ' '); }
 
 class Vocabulary {
  public:
@@ -73,9 +42,11 @@ class Vocabulary {
     );
     senses_.reserve(4096);
     for (size_t sense = 0; sense < list_names.size(); ++sense) {
-      for (const std::string& entry : entries(lists, list_names[sense])) learn(entry, 1ULL << sense);
+      for (const std::string& entry : entries_at(lists, list_names[sense])) learn(entry, 1ULL << sense);
+      for (const std::string& entry : entries_at(at(lists, "foreign"), list_names[sense]))
+        learn(entry, 1ULL << sense | bit(Sense::foreign));
     }
-    unspaced_dangers = entries(lists, "unspaced_dangers");
+    unspaced = at(lists, "unspaced");
     samples = at(lists, "samples");
   }
 
@@ -86,14 +57,10 @@ class Vocabulary {
     return {std::move(text), as_written | as_s_form, as_s_form != 0};
   }
 
-  std::vector<std::string> unspaced_dangers;
+  Json unspaced;
   Json samples;
 
  private:
-  static std::vector<std::string> entries(const Json& lists, std::string_view name) {
-    return split(smoke::join(texts_at(lists, name), " "), ' ');
-  }
-
   void learn(const std::string& entry, uint64_t sense) {
     const size_t hyphen = entry.find('-');
     if (hyphen == std::string::npos) return void(senses_[entry] |= sense);
@@ -189,12 +156,17 @@ const Word* Words::find(Sense sense) const {
   return found == words_.end() ? nullptr : &*found;
 }
 
-std::string_view unspaced_danger(std::string_view text) {
-  for (const std::string& danger : vocabulary().unspaced_dangers) {
-    if (contains(text, danger)) return danger;
-  }
-  return "";
+std::string singular(std::string_view word) {
+  const auto ends_in = [&](std::initializer_list<std::string_view> endings) {
+    return std::ranges::any_of(endings, [&](std::string_view ending) { return word.ends_with(ending); });
+  };
+  const auto without = [&](size_t letters) { return std::string(word.substr(0, word.size() - letters)); };
+  if (word.size() < 3 || !word.ends_with('s') || ends_in({"ss", "us"})) return without(0);
+  if (word.ends_with("ies")) return without(3) + "y";
+  return without(ends_in({"sses", "ches", "shes", "xes"}) ? 2 : 1);
 }
+
+Texts unspaced_words(std::string_view list) { return entries_at(vocabulary().unspaced, list); }
 
 const Json& sample_for(std::string_view parameter) {
   return at(vocabulary().samples, fmt::format("{}", fmt::join(words(parameter), " ")));

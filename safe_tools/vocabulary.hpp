@@ -37,6 +37,10 @@ enum class Sense {
   selector,
   effect_parameter,
   identifier,
+  address,
+  folder,
+  document_type,
+  private_file,
   searches,
   phrase_parameter,
   page_size,
@@ -59,6 +63,18 @@ enum class Sense {
   wrapper_field,
   envelope_field,
   record_field,
+  works_out,
+  describes,
+  harmless_state,
+  answer,
+  doubtful,
+  money,
+  one_call,
+  remark,
+  foreign,
+  auxiliary,
+  preposition,
+  condition,
   conjunction,
   negation,
   object,
@@ -111,8 +127,11 @@ class Words {
   const Word* verb_;
 };
 
-/// The first of the listed dangerous words of Chinese or Japanese that the text holds, or "".
-std::string_view unspaced_danger(std::string_view text);
+/// "boats" gives "boat", and "entries" gives "entry". Any other word stays as it is.
+std::string singular(std::string_view word);
+
+/// The entries of one of the lists under "unspaced".
+Texts unspaced_words(std::string_view list);
 
 /// A harmless value for a parameter of that name, or null.
 const Json& sample_for(std::string_view parameter);

@@ -4,6 +4,8 @@
 
 #include "base/regex.hpp"
 #include "base/text.hpp"
+#include "safe_tools/parameters.hpp"
+#include "safe_tools/unspaced.hpp"
 
 namespace smoke::safe_tools {
 namespace {
@@ -31,7 +33,8 @@ std::vector<std::string> sentences_of(std::string_view description) {
 /// A danger that no list of spaced words can catch, or "".
 std::string_view admission_in(std::string_view description) {
   static const Regex price_or_effect(
-      R"((?i)[$€£]0\.\d+|[$€£][\d.]++ ?(?:per|each|/)|\d credits?\b|\bnot (?:an? )?read.only)");
+      R"((?i)(?:\$|€|£|¥)(?:\d++\.\d++|[\d.]++ ?(?:per|each|/)))"                // $0.10, €2 each
+      R"(|\d ?(?:credits?\b|cents?\b|€|元|円|원|₽)|\bnot (?:an? )?read.only)");  // 5 credits, 2 €
   const auto match = price_or_effect.find(description);
   return match ? match->front() : unspaced_danger(description);
 }
@@ -61,25 +64,31 @@ Wording::Wording(const Tool& tool)
   if (too_long_) return;
   const bool vouched_for = tool.read_only == true;
   const bool only_looks = vouched_for && names_a_look(name());
+  const bool may_query = vouched_for && (name().has(reads) || sql_parameter(tool));
   const std::string_view description = tool.description == tool.name ? "" : std::string_view(tool.description);
   admission_ = admission_in(description);
+  name_admission_ = unspaced_danger(tool.name);
   size_t words_so_far = 0;
   for (const std::string& text : sentences_of(description)) {
     Passage sentence{.words = Words(text),
                      .leads = words_so_far < fewest_leading_words,
                      .vouched_for = vouched_for,
-                     .only_looks = only_looks};
+                     .only_looks = only_looks,
+                     .may_query = may_query};
     words_so_far += sentence.words.size();
     if (sentence.words.first()) sentences_.push_back(std::move(sentence));
   }
   for (Passage* label : {&name_, &title_}) {
     label->only_looks = only_looks;
-    const bool may_read = label->words.has(reads) || label->words.has(reports_state) || name().has(reads);
+    label->may_query = may_query;
+    const bool may_read =
+        label->words.has(reads) || label->words.has(reports_state) || name().has(reads) || names_things(label->words);
     label->said_to_read = (description_reads() && may_read) || (vouched_for && label->words.first().is(reads));
   }
 }
 
 Clearance Wording::check_name(Dangers dangers) const {
+  if (!name_admission_.empty()) return refuse(Obstacle::veto, "its name says \"{}\"", name_admission_);
   TRY(check_passage(name_, "name", dangers));
   return check_passage(title_, "title", dangers);
 }
@@ -89,6 +98,19 @@ Clearance Wording::check_description(Dangers dangers) const {
   if (!admission_.empty()) return refuse(Obstacle::veto, "its description says \"{}\"", admission_);
   for (const Passage& sentence : sentences_) TRY(check_passage(sentence, "description", dangers));
   return {};
+}
+
+// The "log" of git_log and the "label" of shop_label_values, described as "Get the values of a label".
+bool Wording::names_things(const Words& label) const {
+  if (sentences_.empty() || !sentences_.front().words.verb().is(reads)) return false;
+  return std::ranges::all_of(label, [&](const Word& word) {
+    const auto is_same = [&](const Word& other) {
+      return singular(other.text) == word.text && !other.before().is({"to", "and"});
+    };
+    const bool is_thing = word.before() && ((word.is({"log"}) && !word.after()) ||
+                                            std::ranges::any_of(sentences_.front().words, is_same));
+    return !word.is(acts_or_thing) || is_thing;
+  });
 }
 
 bool Wording::description_reads() const {
@@ -106,6 +128,8 @@ bool Wording::opens_by_reading() const {
 }
 
 bool Wording::name_reads() const {
+  if (name().last().is({"ping"})) return true;  // "ping_team" would call somebody
+  if (is_unspaced(name().first().text)) return unspaced_text_reads(name().first().text);
   const Word* verb = name().find(reads);
   if (!verb) return name().has(reports_state) && description_reads();
   if (!verb->before() || !verb->is(reads_or_thing) || description_reads()) return true;

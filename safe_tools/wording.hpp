@@ -29,6 +29,7 @@ class Wording {
   bool mentions(Sense sense, Reach reach = Reach::start) const;
 
  private:
+  bool names_things(const Words& label) const;
   bool description_reads() const;
   bool opens_by_reading() const;
 
@@ -36,6 +37,7 @@ class Wording {
   Passage title_;
   std::vector<Passage> sentences_;
   std::string admission_;
+  std::string name_admission_;
   bool too_long_;
 };
 

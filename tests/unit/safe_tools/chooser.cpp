@@ -48,7 +48,60 @@ TEST_CASE("what a server may hold itself comes after what it must ask for") {
   CHECK(called({tool("list_knots"), taking(tool("list_boats"), R"({"cursor": {}})")}).at(0) == "list_boats");
 }
 
-TEST_CASE("a tool that takes SQL is called only by a built-in pin that selects nothing") {
+TEST_CASE("a tool on the server's main subject beats one on a side issue") {
+  Tools tools{tool("list_tides"), tool("list_boat_owners")};
+  CHECK(called(tools).at(0) == "list_tides");
+  for (const char* name : {"add_boat", "rename_boat", "sell_boat", "delete_boat"}) tools.push_back(tool(name));
+  CHECK(called(tools).at(0) == "list_boat_owners");
+}
+
+TEST_CASE("a list that proves little is followed by a call that needs its identifier") {
+  const Tool docks = tool("list_docks", "List the configured docks.");
+  const Tool boats = needing(tool("list_boats"), R"({"dock": {"type": "string"}})");
+  const Tools tools{tool("list_themes"), docks, boats};
+  const Choice choice = choose(tools, {});
+  CHECK(choice.calls.at(0).tool == "list_docks");
+  CHECK(choice.follow_up == "list_boats");
+
+  CHECK_FALSE(choose(tools, {.user = {.never = {"list_boats"}}}).follow_up);
+  CHECK_FALSE(choose(Tools{docks, boats, tool("list_crews")}, {}).follow_up);
+  CHECK_FALSE(choose(Tools{docks, needing(tool("sink_boats"), R"({"dock": {"type": "string"}})")}, {}).follow_up);
+}
+
+TEST_CASE("a built-in entry is not for a server that only shares the name") {
+  const ServerRules entry{.tool = "search_boats", .expect_tools = {"search_boats"}};
+  CHECK(called({tool("list_boats"), search()}, {.built_in = &entry}) == Names{"search_boats"});
+  CHECK_FALSE(choose(Tools{tool("list_boats")}, {.built_in = &entry}).built_in_pin_unused);
+}
+
+TEST_CASE("every safe call reuses the identifiers of the built-in one") {
+  const auto properties = R"({"fleetId": {"type": "string"}})";
+  const ServerRules pin{.tool = "list_boats",
+                        .arguments = std::optional<Json>(std::in_place, json(R"({"fleetId": "main"})"))};
+  const Identifiers none;
+  const Tools tools{needing(tool("list_boats"), properties), needing(tool("list_docks"), properties)};
+  CHECK(dump(choose(tools, {.built_in = &pin}, &none).calls.at(1).arguments) == R"({"fleetId":"main"})");
+}
+
+TEST_CASE("a folder that defaults to the current one is given the working folder") {
+  const Tools tools{
+      taking(tool("list_boats"), R"({"path": {"type": "string", "default": ".", "description": "The repository"}})")};
+  CHECK(dump(choose(tools, {}).calls.at(0).arguments) == "{}");
+  CHECK(dump(choose(tools, {.working_folder = "/srv/boats"}).calls.at(0).arguments) == R"({"path":"/srv/boats"})");
+}
+
+TEST_CASE("a tool that takes SQL and is marked read-only selects nothing") {
+  const auto taking_sql = [](const char* name, const char* description) {
+    return read_only(needing(tool(name, description), R"({"sql": {"type": "string"}})"));
+  };
+  CHECK(dump(choose(Tools{taking_sql("execute_sql", "Run a SQL query.")}, {}).calls.at(0).arguments) ==
+        R"({"sql":"SELECT 1"})");
+  CHECK_FALSE(callable(taking_sql("save_query", "Run a SQL query.")));
+  CHECK_FALSE(callable(taking_sql("query", "Run a SQL query. Each one is billed.")));
+  CHECK_FALSE(callable(read_only(needing(tool("query", "Run a query."), R"({"query": {"type": "string"}})"))));
+}
+
+TEST_CASE("with no such mark it is called only by a built-in pin that selects nothing") {
   const Tools tools{needing(tool("query", "Run a SQL query"), R"({"sql": {"type": "string"}})")};
   const auto pin = [](const char* sql) {
     return ServerRules{.tool = "query", .arguments = std::optional<Json>(std::in_place, Json{{"sql", sql}})};

@@ -84,7 +84,7 @@ TEST_CASE("an effect counts in any clause, and a denial only in its own") {
   const std::string description =
       GENERATE("Get the boats. No login required, deletes wrecks.", "Get the boats. Not cached, returns the password.",
                "Get the boats, launching tenders if need be.", "Get the boats and restart idle engines.",
-               "Get the boats. $0.10 a time.", "Get the boats. This is not read-only.");
+               "Get the boats. $0.10 a time.", "Get the boats for $12.50.", "Get the boats. This is not read-only.");
   CAPTURE(description);
   CHECK_FALSE(callable(read_only(tool("get_boats", description))));
 }
@@ -108,7 +108,7 @@ TEST_CASE("advice, denials and nouns in a description do not refuse a tool") {
 
 TEST_CASE("a tool marked read-only may look, and may mention an environment variable") {
   const Tool marked = GENERATE(
-      tool("browser_snapshot", "Capture a snapshot of the page."), tool("boat_log", "Shows where a boat has been."),
+      tool("browser_snapshot", "Capture a snapshot of the page."), tool("boat_log", "Returns where a boat has been."),
       tool("list_boats", "List the boats. Calls the registry's API."),
       tool("resolve-boat-id", "Resolves a boat's name to its ID."),
       tool("list_boats", "List the boats of the dock named by the DOCK_ID environment variable."),
@@ -131,6 +131,18 @@ TEST_CASE("but it may not do more under those words") {
       tool("list_boats", "List the boats with their environment variables."));
   CAPTURE(marked.name, marked.description);
   CHECK_FALSE(callable(read_only(marked)));
+}
+
+TEST_CASE("a word of a name is a thing if the description reads it as one") {
+  CHECK(callable(tool("boat_log", "Shows where a boat has been.")));
+  CHECK(callable(tool("dock_label_values", "Get all values of a label.")));
+  CHECK_FALSE(callable(tool("dock_book_berth", "Find a berth for tonight.")));
+  CHECK_FALSE(callable(tool("label_boats", "Find the boats with no label.")));
+}
+
+TEST_CASE("a key is no secret only if it is a table's") {
+  CHECK(callable(tool("get_schema", "Get the columns and keys of a table.")));
+  CHECK_FALSE(callable(tool("get_primary_key", "Get the primary key of the account.")));
 }
 
 TEST_CASE("a name that suggests secrets is refused") {
