@@ -95,12 +95,11 @@ Result<void> take_names(Options& o, Text names) {
 
 Result<void> take_clients(Options& o, Text list) {
   const Texts given = split(list, ',');
-  const auto is_known = [](Text name) { return name == "all" || has(clients::names, name); };
+  const Texts known = clients::names_of(clients::all_apps());
+  const auto is_known = [&](const std::string& name) { return name == "all" || has(known, name); };
   if (given.empty() || !std::ranges::all_of(given, is_known))
-    return cannot_run("all, or some of {}", fmt::join(clients::names, ", "));
-  for (const std::string_view name : clients::names) {
-    if (has(given, name) || has(given, "all")) o.run.probe.clients.insert(*named_in<ClientKind>(clients::names, name));
-  }
+    return cannot_run("all, or some of {}", join(known, ", "));
+  o.run.probe.clients.merge(has(given, "all") ? clients::all_apps() : clients::clients_named(join(given, " ")));
   return {};
 }
 
@@ -164,7 +163,7 @@ Result<void> take_scopes(Options& o, Text scopes) {
   return {};
 }
 
-Texts words_of(Texts first, std::span<const std::string_view> more) {
+Texts words_of(Texts first, const auto& more) {
   for (const std::string_view word : more) first.emplace_back(word);
   return first;
 }
@@ -240,7 +239,7 @@ std::vector<FlagGroup> define_flags(Run& run, Options& o) {
       {"--authorization-endpoint", "URL", "for a provider with no discovery", store(o.oauth.authorization_endpoint)},
       {"--token-endpoint", "URL", "likewise", store(o.oauth.token_endpoint)}}},
     {Topic::verdict, {test}, {
-      {"--client", "a,b|all", "fail if these clients would lose a tool", with(take_clients), {}, words_of({"all"}, clients::names)},
+      {"--client", "a,b|all", "fail if these clients would lose a tool", with(take_clients), {}, words_of({"all"}, clients::names_of(clients::all_apps()))},
       {"--baseline", "FILE", "fail on breaking changes since it was written", store(o.baseline)},
       {"--update-baseline", "", "accept the changes, and write that file", assign(o.update_baseline, true)},
       {"--fail-on", "a,b", "any of warning, skipped, needs-consent or a code", collect_codes(o.run.verdict.fail_on, fail_on_words), {test, report}, words_of({}, fail_on_words)},

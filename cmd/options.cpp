@@ -128,7 +128,7 @@ Result<Then> parse_flags(Run& run, Texts arguments, Options& options) {
   for (const auto& given : line.flags) {
     if (given.group.topic != Topic::output) TRY(apply(run, given, options));
   }
-  options.run.probe.client.advertise_apps = options.run.probe.deep;
+  options.run.probe.client.answers.manners.apps = options.run.probe.deep;
   warn_of_flags_in_command(run, groups, options.command);
   for (const std::string& name : options.run.verdict.fail_on) {
     if (has(options.run.verdict.ignored, name))

@@ -2,6 +2,7 @@
 
 #include "base/codes.hpp"
 #include "base/regex.hpp"
+#include "base/shell.hpp"
 #include "cmd/baselines.hpp"
 #include "gateway/gateway.hpp"
 
@@ -82,6 +83,20 @@ Result<std::shared_ptr<config::SharedSettings>> shared_settings(Run& run, const 
   return shared;
 }
 
+/// For someone who has typed only `mcp-smoke`, and has no gateway.
+Finding what_to_test(const config::Variables& variables, const Finding& no_gateway) {
+  std::string choices;
+  for (const Path& file : config::usual_config_files(variables)) {
+    if (config::read_config_file(file, variables)) choices += shell_join(Texts{"mcp-smoke", file.string()}) + "\n";
+  }
+  return cannot_run(
+             "Name a config file, a URL or a command to test. For example:\n{}mcp-smoke https://example.com/mcp\n"
+             "mcp-smoke -- npx -y my-mcp-server\nmcp-smoke demo\n"
+             "With no argument, mcp-smoke tests an Azure connector gateway. {}\n{}",
+             choices, no_gateway.message, no_gateway.hint)
+      .value();
+}
+
 Result<void> open_sources(Run& run, const Options& options, PlannedRun& planned) {
   for (const auto& operand : options.operands) {
     if (!is_url(operand)) TRY(require_file(operand, options));
@@ -95,9 +110,12 @@ Result<void> open_sources(Run& run, const Options& options, PlannedRun& planned)
     return cannot_run("-H needs a URL to go to.\nThe gateway's servers get their keys from the gateway.");
   gateway::Options settings = options.gateway;
   settings.rerun_flags = options.repeated.to_test;
-  const auto gateway = TRY(gateway::Gateway::open(run, settings));
-  planned.gateway = gateway->name();
-  planned.sources.push_back(gateway);
+  const auto gateway = gateway::Gateway::open(run, settings);
+  const bool names_nothing = options.verb == Verb::test && options.only.empty() && settings.config_file.empty();
+  if (!gateway && names_nothing && gateway.error().is(code::file_unreadable))
+    return fail(what_to_test(planned.shared->variables, gateway.error()));
+  planned.gateway = TRY(gateway)->name();
+  planned.sources.push_back(*gateway);
   return {};
 }
 
@@ -112,7 +130,8 @@ Result<PlannedRun> make_plan(Run& run, const Options& options) {
   TRY(run.network.set_up(options.network));
   PlannedRun planned{.shared = TRY(shared_settings(run, options))};
   TRY(open_sources(run, options, planned));
-  PlanRequest request{.only = options.only, .shard = options.shard, .calls = options.calls};
+  PlanRequest request{
+      .only = options.only, .shard = options.shard, .clients = options.run.probe.clients, .calls = options.calls};
   request.credentials = TRY(credential_flags(options, planned.shared->variables));
   request.rules_files = TRY(read_rules_files(options));
   request.baseline = TRY(read_baseline(options));

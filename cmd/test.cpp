@@ -1,4 +1,6 @@
 // mcp-smoke [TARGET ...]
+#include <future>
+
 #include "base/codes.hpp"
 #include "cmd/baselines.hpp"
 #include "cmd/commands.hpp"
@@ -33,7 +35,8 @@ Result<void> publish(Run& run, const report::Report& report, const Options& opti
 
 Result<report::Report> run_and_publish(Run& run, const Options& options, const Stream& out) {
   const auto start = WallClock::now();
-  const std::jthread meanwhile = start_on_spare_core(prepare_to_probe);
+  // While the first requests are on their way. If it fails or gets no thread, each table is read when it is needed.
+  const auto meanwhile = std::async(std::launch::async | std::launch::deferred, prepare_to_probe);
   RunResult result = begin_result();
   if (options.deadline) run.set_deadline(*options.deadline);
   auto planned = get_ready(run, options);

@@ -1,6 +1,6 @@
 # Builds the libraries of release/libraries.txt into the program, in place of cmake/packages.cmake.
-foreach(name CLI11::CLI11 CURL::libcurl OpenSSL::Crypto OpenSSL::SSL PkgConfig::httplib PkgConfig::pcre2 PkgConfig::yaml
-    Threads::Threads ZLIB::ZLIB fmt::fmt nlohmann_json::nlohmann_json pugixml::pugixml
+foreach(name CLI11::CLI11 CURL::libcurl OpenSSL::Crypto OpenSSL::SSL PkgConfig::brotli PkgConfig::httplib
+    PkgConfig::pcre2 PkgConfig::yaml Threads::Threads ZLIB::ZLIB fmt::fmt nlohmann_json::nlohmann_json pugixml::pugixml
     spdlog::spdlog_header_only tl::expected tomlplusplus::tomlplusplus)
   add_library(${name} INTERFACE IMPORTED)
 endforeach()

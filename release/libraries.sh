@@ -53,6 +53,11 @@ build_zlib() {
   headers zlib.h zconf.h
   archive z cc {adler32,crc32,inffast,inflate,inftrees,zutil}.c
 }
+build_brotli() {
+  headers c/include/brotli
+  archive brotli cc c/common/{constants,context,dictionary,platform,shared_dictionary,transform}.c \
+    c/dec/{bit_reader,decode,huffman,state}.c
+}
 build_pcre2() {
   local jit=ON
   [[ $target != macos-* ]] || jit=OFF # memory that runs has rules of its own there, and nothing here can try them

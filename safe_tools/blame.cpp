@@ -3,8 +3,8 @@
 #include <fmt/ranges.h>
 
 #include "base/regex.hpp"
+#include "cause/classifier.hpp"
 #include "safe_tools/shape.hpp"
-#include "safe_tools/symptoms.hpp"
 #include "safe_tools/vocabulary.hpp"
 
 namespace smoke::safe_tools {
@@ -100,16 +100,34 @@ bool is_accused(const Suspect& suspect, std::string_view error) {
 }  // namespace
 
 bool blames_our_arguments(const Tool& tool, const Call& call, std::string_view error) {
-  static const Regex servers_own(fmt::format(R"((?i){}|{}|{}|{}|\b(?:HTTP|status|code|error)\W+(?:5\d\d|40[13]|429)\b)",
-                                             symptom::socket_error, symptom::outage, symptom::locked_out,
-                                             symptom::crash));
+  const cause::Diagnosis diagnosis = cause::diagnose(error);
   error = error.substr(0, longest_error);
-  if (!call.arguments_are_ours || !is_of_readable_size(tool.input_schema) || servers_own.test(error) != false)
-    return false;
+  if (!call.arguments_are_ours || !is_of_readable_size(tool.input_schema)) return false;
+  if (diagnosis.is_servers_own() && diagnosis.cause != Cause::needs_setup) return false;
   std::vector<Suspect> suspects;
   gather(Shape(tool.input_schema), call.arguments, 0, suspects);
   const std::string complaint = without_echoes(error, suspects);
-  return std::ranges::any_of(suspects, [&](const Suspect& suspect) { return is_accused(suspect, complaint); });
+  // A missing file or table is our fault only if we gave its name.
+  return std::ranges::any_of(suspects, [&](const Suspect& suspect) {
+    return (!diagnosis.is_servers_own() || suspect.kind == Suspect::Kind::value) && is_accused(suspect, complaint);
+  });
+}
+
+std::optional<std::string> tool_to_call_first(std::span<const Tool> tools, const Call& call, std::string_view error) {
+  static const Regex advice(R"((?i)\b(?:first|before|use|using|call|run)\b)");
+  static const Regex about_connection(R"((?i)\bconnect)");
+  const Cause cause = cause::diagnose(error).cause;
+  if (!one_of(cause, {Cause::unknown, Cause::needs_setup})) return std::nullopt;
+  error = error.substr(0, longest_error);
+  for (const Tool& other : tools) {
+    if (other.name == call.tool || other.name.size() > longest_name) continue;
+    const bool is_named = contains(error, other.name) && advice.matches(error) &&
+                          Regex(pattern_for({Suspect::Kind::value, other.name})).matches(error);
+    const bool would_connect =
+        cause == Cause::needs_setup && has(words(other.name), "connect") && about_connection.matches(error);
+    if (is_named || would_connect) return other.name;
+  }
+  return std::nullopt;
 }
 
 }  // namespace smoke::safe_tools

@@ -9,4 +9,7 @@ namespace smoke::safe_tools {
 /// the server's health. A page size and a user's own arguments are never to blame.
 bool blames_our_arguments(const Tool& tool, const Call& call, std::string_view error);
 
+/// The tool that the error tells the caller to use first, as in "Not connected. Call connect_db first."
+std::optional<std::string> tool_to_call_first(std::span<const Tool> tools, const Call& call, std::string_view error);
+
 }  // namespace smoke::safe_tools

@@ -26,6 +26,7 @@ struct Call {
   bool arguments_are_ours = true;  ///< and not the user's, so that a rejection may be our fault
   bool reads_itself = false;       ///< it asks for the server's own version, help or the like, and so proves little
   Texts taken;                     ///< values in its arguments that are the server's content
+  bool is_known_safe = false;      ///< it is a check of the user's, but we would make the very same call ourselves
   bool gains_by_waiting = false;   ///< under --all: a list that is called first may give it an optional identifier
 };
 

@@ -1,6 +1,6 @@
 #include "safe_tools/results.hpp"
 
-#include "safe_tools/symptoms.hpp"
+#include "cause/classifier.hpp"
 #include "safe_tools/vocabulary.hpp"
 
 namespace smoke::safe_tools {
@@ -55,8 +55,7 @@ void add_errors(Envelope& envelope, const Json& errors, const Json& object) {
 }
 
 void add_status(Envelope& envelope, const Json& status) {
-  static const Regex outage(fmt::format("^{}$", symptom::outage));
-  if (outage.test(text_at(status)) == true) {
+  if (const auto found = cause::diagnose(text_at(status)); found.cause == Cause::outage && found.by_code) {
     envelope.hints = true;
     envelope.complaint = text_at(status) + ": " + envelope.complaint;
   }
@@ -95,19 +94,19 @@ Envelope open(const Json& object) {
 }
 
 bool shows_symptom(std::string_view text) {
-  static const Regex symptoms(fmt::format("(?i){}|{}|{}", symptom::socket_error, symptom::outage, symptom::locked_out));
-  return symptoms.test(text) == true;
+  static const Regex spelt_by_runtime(fmt::format("(?i){}", system_error));
+  return one_of(cause::diagnose(text).cause, {Cause::outage, Cause::credentials}) ||
+         spelt_by_runtime.test(text) == true;
 }
 
 /// Whether the first line may be the title of a document or of an item: no sentence or label, and what follows does not
 /// go on as an error would.
 bool opens_with_title(std::string_view text) {
-  static const Regex title(
-      fmt::format(R"((?i)^[\w#](?:[^\n:]*[^\n:.!])(?<!error|error\*\*)\n++(?!{}))", symptom::sequel));
+  static const Regex title(fmt::format(R"((?i)^[\w#](?:[^\n:]*[^\n:.!])(?<!error|error\*\*)\n++(?!{}))", error_sequel));
   return title.test(text) == true && !shows_symptom(text.substr(text.find('\n')));
 }
 
-bool has_bent_error_flag(const Json& result) {
+bool has_error_flag(const Json& result) {
   static const Regex flag("(?i)^is.?error$");
   return std::ranges::any_of(members_at(result), [](const auto& field) {
     return flag.test(field.first).value_or(false) && one_of(lower(as_text(field.second)), {"true", "1"});
@@ -133,7 +132,8 @@ class Appraiser {
   Appraisal of_text(std::string_view text) const {
     if (text.empty()) return {};
     const std::string_view start = text.substr(0, longest_complaint);
-    for (const TextRule& rule : text_rules(shows_symptom(start) ? Symptoms::some : Symptoms::none)) {
+    const bool has_sign = cause::diagnose(start).is_servers_own() || shows_symptom(start);
+    for (const TextRule& rule : text_rules(has_sign ? Symptoms::some : Symptoms::none)) {
       if (rule.pattern.test(start) != true) continue;
       // An article may open with an error as its title, and a log with its oldest entry.
       const bool may_quote = reads_failures_ || text.size() > longest_complaint;
@@ -146,6 +146,8 @@ class Appraiser {
 
   Appraisal of_object(const Json& object, int wrappers) const {
     const Envelope envelope = open(object);
+    if (has_error_flag(object) && !envelope.is_record)
+      return {Reading::failure, "isError inside it", dump(object), envelope.complaint};
     if (envelope.is_record || (reads_failures_ && !envelope.admits && !envelope.wrapped)) return {};
     const bool is_bare = envelope.other_members <= (envelope.admits ? 2 : 1);
     const bool complains = of_text(envelope.complaint).reading == Reading::failure;
@@ -162,7 +164,22 @@ class Appraiser {
       return found(Reading::failure, "an error for a message");
     }
     if (envelope.hints && envelope.other_members == 0) return found(Reading::doubtful, "a bad status");
-    return envelope.wrapped && is_bare && !envelope.has_rows ? of(*envelope.wrapped, wrappers + 1) : Appraisal();
+    if (envelope.wrapped && is_bare && !envelope.has_rows) return of(*envelope.wrapped, wrappers + 1);
+    return of_parts(object, wrappers);
+  }
+
+  /// A health report, such as {"imap": {"connected": false, "error": "ECONNREFUSED"}}.
+  Appraisal of_parts(const Json& object, int depth) const {
+    for (const auto& [name, part] : members_at(depth > most_wrappers ? null_json : object)) {
+      const Envelope envelope = open(part);
+      if (!part.is_object() || envelope.is_record) continue;
+      if ((envelope.admits || envelope.hints) && shows_symptom(envelope.complaint)) {
+        return {envelope.hints ? Reading::failure : Reading::doubtful, "a part that reports an outage", dump(part),
+                envelope.complaint};
+      }
+      if (Appraisal inner = of_parts(part, depth + 1); inner.reading != Reading::work) return inner;
+    }
+    return {};
   }
 
   bool reads_failures_;
@@ -171,7 +188,7 @@ class Appraiser {
 }  // namespace
 
 Appraisal appraise(const Tool& tool, const Json& result) {
-  if (has_bent_error_flag(result))
+  if (has_error_flag(result))
     return {Reading::failure, "that flag in a spelling that clients ignore",
             text_at(first_at(result, "content"), "text")};
   const Appraiser appraiser(tool);
@@ -191,12 +208,5 @@ Appraisal appraise(const Tool& tool, const Json& result) {
 }
 
 void prepare_to_judge() { Appraiser({.name = "list"}).of("text"); }
-
-bool tells_of_outage(std::string_view log) {
-  static const Regex outage(fmt::format("(?i){}|fetch failed", symptom::socket_error));
-  static const Regex beside_the_point("(?i)telemetry|analytics|posthog|otlp|update(?!d_?at)|(?<!last )retry");
-  log = log.substr(0, longest_complaint);
-  return outage.matches(log) && !beside_the_point.matches(log);
-}
 
 }  // namespace smoke::safe_tools

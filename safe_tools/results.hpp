@@ -9,8 +9,10 @@
 
 namespace smoke::safe_tools {
 
+/// What a result is, mildest first.
 enum class Reading { work, doubtful, failure };
 
+/// What a result is, and how we can tell.
 struct Appraisal {
   Reading reading = Reading::work;
   std::string_view sign;  ///< what gave it away, in our words, which can be shown where content cannot
@@ -24,9 +26,6 @@ Appraisal appraise(const Tool& tool, const Json& result);
 /// Reads the words, and compiles the patterns that nearly every result needs.
 void prepare_to_judge();
 
-/// Whether a log or an error shows that the server could not reach what stands behind it.
-bool tells_of_outage(std::string_view log);
-
 /// A way in which a text can begin. The first that fits decides.
 struct TextRule {
   Reading reading;
@@ -34,9 +33,19 @@ struct TextRule {
   Regex pattern;
   std::vector<std::string_view> examples;  ///< which the unit tests run
 };
-/// Whether a text has any of symptoms.hpp. They are most of the patterns, and most texts need not wait for them to
+/// Whether a text has a sign of lib/cause. Those are most of the patterns, and most texts need not wait for them to
 /// compile.
 enum class Symptoms { none, some };
 std::span<const TextRule> text_rules(Symptoms symptoms = Symptoms::some);
+
+/// How a runtime spells a failed system call, which prose seldom does: "connect ECONNREFUSED", "[Errno 2]".
+inline constexpr std::string_view system_error =
+    R"((?:(?:connect|read|write|getaddrinfo|querySrv|spawn \S+) (?-i:E[A-Z_]{4,})|dial (?:tcp|udp|unix)\b|)"
+    R"(\[(?:Errno|WinError) -?\d+\]|\(os error \d+\)|net::ERR_|Max retries exceeded|TypeError: fetch failed))";
+
+/// How the second line of an error begins: with its stack, its details or advice.
+inline constexpr std::string_view error_sequel =
+    R"((?:[ \t]|\W{0,4}(?:at|caused?|errors?|failed|details?|reason|status|code|message|response|request|hint|tip|)"
+    R"(please|try|retry|check|make sure|ensure|verify|set|run|see|you|your|troubleshooting)\b))";
 
 }  // namespace smoke::safe_tools

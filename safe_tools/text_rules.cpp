@@ -1,12 +1,19 @@
 #include "base/text.hpp"
+#include "cause/classifier.hpp"
 #include "safe_tools/results.hpp"
-#include "safe_tools/symptoms.hpp"
 
 namespace smoke::safe_tools {
 namespace {
 
 /// A pattern for the start of a text, past any emoji or Markdown. It may use these names in braces.
 Regex compile_opening(Symptoms symptoms, std::string pattern) {
+  using enum cause::Column;
+  static const std::string outage = cause::pattern_of(Cause::outage, {codes, english});
+  static const std::string locked_out = cause::pattern_of(Cause::credentials, {codes, english});
+  static const std::string not_set_up = cause::pattern_of(Cause::needs_setup, {english});
+  static const std::string failed = cause::pattern_of(Cause::unknown, {other_languages});
+  static const std::string trouble = cause::pattern_of(Cause::outage, {other_languages}) + "|" +
+                                     cause::pattern_of(Cause::credentials, {other_languages});
   const auto if_any = [&](std::string_view symptom) { return symptoms == Symptoms::some ? symptom : "(?!)"; };
   const std::pair<std::string_view, std::string_view> parts[] = {
       {"{few words}", R"((?:(?!(?:no|and|of|zero|last|latest|recent|previous|top|common)\b)[\w'`.-]*[a-z'`] ){0,3})"},
@@ -15,10 +22,15 @@ Regex compile_opening(Symptoms symptoms, std::string pattern) {
        R"((?:(?:sorry, )?(?:I|we) (?:was |were |am )?)?(?:unable to|could ?n.t|could not|cannot|can.t))"},
       {"{log line}", R"(\W?(?:\d{4}-\d\d-\d\d|\d\d:\d\d:\d\d|(?-i:INFO|WARN|WARNING|DEBUG|LOG)\b))"},
       {"{heading}", R"((?:#+ [^\n]{1,60}|[^\n]{1,60}(?::|\.\.\.))\n+)"},
-      {"{sequel}", symptom::sequel},
-      {"{socket error}", if_any(symptom::socket_error)},
-      {"{outage}", if_any(symptom::outage)},
-      {"{locked out}", if_any(symptom::locked_out)},
+      {"{short}", R"((?![\s\S]{600})(?!(?:[^\n]*\n){4}))"},
+      {"{advice}", R"((?:please|make sure|ensure|check|verify|run|install|open|start|set|try)\b)"},
+      {"{sequel}", error_sequel},
+      {"{socket error}", if_any(system_error)},
+      {"{outage}", if_any(outage)},
+      {"{locked out}", if_any(locked_out)},
+      {"{not set up}", if_any(not_set_up)},
+      {"{failed, not in English}", failed},
+      {"{trouble, not in English}", if_any(trouble)},
   };
   for (const auto& [name, part] : parts) pattern = replace_all(pattern, name, part);
   return Regex(R"((?i)^(?!\s*[-*] )[^\w"<]{0,16}(?:)" + pattern + ")");
@@ -86,7 +98,7 @@ std::vector<TextRule> compile_rules(Symptoms symptoms) {
            R"(failed to \w|{could not} (?:connect|reach|fetch|get|retrieve|list|load|read|search|query|access|open|)"
            R"(authenticate|execute|initiali[sz]e|start|launch|complete|process|obtain|make|establish)\b|)"
            R"({few words}(?:request|fetch|call|connection|query|search|lookup|operation|execution|initiali[sz]ation))"
-           R"((?: to \S+)? (?:has )?failed{stop}|[^\x00-\x7f]{0,30}失败(?::|：))"),
+           R"((?: to \S+)? (?:has )?failed{stop})"),
        {"Failed to list boats", "Could not retrieve the boats.", "Request failed with status code 401",
         "request to http://dock/boats failed, reason: closed", "Tool 'list_boats' execution failed: boom"}},
       {failure,
@@ -130,6 +142,20 @@ std::vector<TextRule> compile_rules(Symptoms symptoms) {
        "an error under a heading",
        opening(R"({heading}\W{0,4}(?:error:|failed to )[^\n]*(?:{outage}|{locked out})[^\n]*$)"),
        {"Boats:\n\nError: 401 Unauthorized", "# Boats\nError: the database is locked"}},
+      {failure,
+       "a problem and advice",
+       opening(
+           R"({short}(?!if |when )[^\n.]{0,100}?(?:{outage}|{locked out}|{not set up})[^\n.]{0,60}[.!]\s+{advice})"),
+       {"The browser add-on is not connected. Make sure that it is running."}},
+      {failure,
+       "words of failure in another language",
+       opening(R"({short}[^\n]{0,200}?{failed, not in English})"),
+       {"Erro ao listar barcos: fetch failed", "地图 API 请求失败：INVALID_USER_KEY", "船の取得に失敗しました"}},
+      {doubtful,
+       "a sign of trouble in a short text",
+       opening(
+           R"({short}(?:(?=[^\n]*[^\x00-\x7f]{9})[^\n]*?(?:{outage}|{locked out})|[^\n]*?(?:{trouble, not in English})))"),
+       {"APIから 401 Unauthorized が返されました", "请先登录"}},
       {doubtful,
        "a page that asks to sign in",
        opening(R"(<(?:!doctype|html)[\s\S]*?<title>[^<]{0,40}\b(?:sign.?in|log.?in|access denied|just a moment)\b)"),

@@ -6,6 +6,7 @@
 #include <unordered_map>
 
 #include "base/text.hpp"
+#include "schema/table.hpp"
 
 namespace smoke::safe_tools {
 namespace {
@@ -37,7 +38,7 @@ Texts entries_at(const Json& lists, std::string_view name) { return split(join(t
 class Vocabulary {
  public:
   Vocabulary() {
-    const Json lists = parse_table(
+    const Json lists = schema::load_table(
 #include "words.jsonc.inc"
     );
     senses_.reserve(4096);
@@ -91,7 +92,7 @@ class Vocabulary {
 };
 
 const Vocabulary& vocabulary() {
-  static const Vocabulary& loaded = *new Vocabulary;  // freeing it would only delay the exit
+  static const Vocabulary loaded;
   return loaded;
 }
 

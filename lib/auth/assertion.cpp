@@ -4,7 +4,7 @@
 #include <openssl/pem.h>
 #include <openssl/rsa.h>
 
-#include "auth/habits.hpp"
+#include "auth/quirks.hpp"
 #include "base/clock.hpp"
 #include "base/codes.hpp"
 #include "base/encoding.hpp"
@@ -59,13 +59,13 @@ Result<std::string> client_assertion(const std::string& endpoint, const Grant& g
     return fail(code::entry_invalid("The client's key is not an unencrypted P-256 or RSA private key in PEM.")
                     .with_hint("Check --client-key."));
   }
-  const Habits& habits = habits_of(grant.token_endpoint);
-  const bool pss = !elliptic && habits.assertion_is_pss;
+  const ProviderQuirks& quirks = quirks_of(grant.token_endpoint);
+  const bool pss = !elliptic && quirks.assertion_is_pss;
   Json header{{"alg", elliptic ? "ES256" : pss ? "PS256" : "RS256"}, {"typ", "JWT"}};
   if (!settings.key_id.empty()) header["kid"] = settings.key_id;
   if (const auto print = thumbprint(settings.private_key, key.get()); !print.empty()) header["x5t#S256"] = print;
   // Never another endpoint than the one that gets it, which could then pass for us there.
-  const std::string& audience = habits.assertion_names_endpoint || grant.issuer.empty() ? endpoint : grant.issuer;
+  const std::string& audience = quirks.assertion_names_endpoint || grant.issuer.empty() ? endpoint : grant.issuer;
   const int64_t now = epoch_seconds();
   const Json claims{
       {"iss", grant.client.id}, {"sub", grant.client.id},      {"aud", audience}, {"iat", now}, {"nbf", now},

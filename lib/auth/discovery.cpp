@@ -65,10 +65,12 @@ class Discovery {
       if (document.contains(field)) {
         Console& console = context_.run.console;
         context_.show_link ? console.info("Read {}", link) : console.debug("Read {}", link);
+        provider_.is_openid = contains(link, "/openid-configuration");
         return document;
       }
+      const bool is_page = reply && reply->ok() && reply->media_type() == "text/html";
       provider_.tried += fmt::format("{}{} ({})", provider_.tried.empty() ? "" : ", ", excerpt(link),
-                                     reply ? std::to_string(reply->status) : reply.error().message);
+                                     is_page ? "a web page, not JSON" : reply ? std::to_string(reply->status) : reply.error().message);
       if (allowed && !reply) outage_hint_ = reply.error().hint;
       // Not 500 and 501, which some servers answer to any path that they do not know.
       if (reply && (reply->status > 501 || one_of(reply->status, {408, 429})))
@@ -145,6 +147,7 @@ class Discovery {
     if (named && without_slash(claimed) != without_slash(provider_.issuer))
       return fail(issuer_mismatch(provider_.issuer, claimed));
     provider_.issuer = claimed;
+    provider_.metadata = metadata;
     provider_.authorization_endpoint = text_at(metadata, "authorization_endpoint");
     provider_.token_endpoint = text_at(metadata, "token_endpoint");
     provider_.registration_endpoint = text_at(metadata, "registration_endpoint");

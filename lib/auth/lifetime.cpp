@@ -1,6 +1,6 @@
 #include "auth/lifetime.hpp"
 
-#include "auth/habits.hpp"
+#include "auth/quirks.hpp"
 #include "base/codes.hpp"
 
 namespace smoke::auth {
@@ -32,7 +32,7 @@ std::string outlook(const Grant& grant) {
 Finding no_refresh_token(const Grant& grant) {
   return code::oauth_no_refresh_token("The provider gave no refresh token, so the sign-in lasts only {}.",
                                       access_span(grant))
-      .with_hint(std::string(habits_of(grant.token_endpoint).to_get_refresh_token));
+      .with_hint(std::string(quirks_of(grant.token_endpoint).to_get_refresh_token));
 }
 
 }  // namespace smoke::auth

@@ -1,7 +1,8 @@
 #include "auth/oauth.hpp"
 
-#include "auth/habits.hpp"
+#include "auth/quirks.hpp"
 #include "auth/lifetime.hpp"
+#include "auth/metadata_check.hpp"
 #include "auth/sign_in.hpp"
 #include "auth/tokens.hpp"
 #include "base/codes.hpp"
@@ -125,7 +126,7 @@ Result<bool> OAuth::overcome(const Evidence& refusal, Findings& findings) {
   if (grant_ && !may_sign_in() && !wants_scope) return fail(with_login_hint(lapsed));
 
   const bool retry = (may_sign_in() || !grant_) && TRY(obtain(challenge, bearer.has_value(), findings));
-  const auto advice = grant_ && has_signed_in() ? habits_of(grant_->token_endpoint).if_token_refused : "";
+  const auto advice = grant_ && has_signed_in() ? quirks_of(grant_->token_endpoint).if_token_refused : "";
   if (!retry && !wants_scope && !advice.empty()) {
     return fail(code::http_unauthorized("It answered 401 to the token that {} has just given.", grant_->token_endpoint)
                     .with_hint(std::string(advice)));
@@ -158,12 +159,14 @@ Result<bool> OAuth::obtain(const Challenge& challenge, bool refused_with_challen
     return fail(code::oauth_discovery_failed("It wants a token, but its OAuth metadata cannot be read. Tried: {}.",
                                              provider.tried));
   }
-  if (!may_sign_in())
+  if (!may_sign_in()) {
+    append(findings, check_metadata(provider, settings_));
     return fail(with_login_hint(
         code::login_needed(
             "It wants a sign-in at {}.{}", provider.issuer.empty() ? provider.authorization_endpoint : provider.issuer,
             former_ ? " The stored sign-in was not used: it is " + mismatch(*former_, settings_) + "." : ""),
         challenge, provider));
+  }
 
   const bool same_issuer = grant_ && grant_->issuer == provider.issuer;
   if (grant_ && !same_issuer && !settings_.client_id.empty()) {

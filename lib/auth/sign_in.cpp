@@ -1,6 +1,6 @@
 #include "auth/sign_in.hpp"
 
-#include "auth/habits.hpp"
+#include "auth/quirks.hpp"
 #include "auth/tokens.hpp"
 #include "base/codes.hpp"
 #include "base/encoding.hpp"
@@ -18,7 +18,7 @@ bool supports(const Provider& provider, ClientAuth method) {
 /// RFC 8414 makes client_secret_basic the default.
 ClientAuth method_for_secret(const Provider& provider) {
   const bool only_form = supports(provider, ClientAuth::secret_post) && !supports(provider, ClientAuth::secret_basic);
-  return only_form || habits_of(provider.token_endpoint).takes_secret_in_form ? ClientAuth::secret_post
+  return only_form || quirks_of(provider.token_endpoint).takes_secret_in_form ? ClientAuth::secret_post
                                                                               : ClientAuth::secret_basic;
 }
 
@@ -141,12 +141,12 @@ bool needs_offline_scope(const Provider& provider, const std::vector<std::string
   if (!has(provider.scopes, "offline_access") || has(scopes, "offline_access")) return false;
   // Asked for alone it displaces any default scopes, which is worth it where no refresh token comes without it.
   return !scopes.empty() ||
-         (has(provider.scopes, "openid") && !habits_of(provider.authorization_endpoint).has_default_scopes);
+         (has(provider.scopes, "openid") && !quirks_of(provider.authorization_endpoint).has_default_scopes);
 }
 
 /// The parameters that ask for a refresh token, but for any that the endpoint's own query has set.
 Fields offline_parameters(const net::Url& endpoint, const std::vector<std::string>& scopes) {
-  const Offline offline = habits_of(endpoint.text).offline;
+  const Offline offline = quirks_of(endpoint.text).offline;
   Fields parameters;
   if (offline == Offline::access_type) parameters = {{"access_type", "offline"}, {"prompt", "consent"}};
   if (offline == Offline::scope_and_prompt && has(scopes, "offline_access")) parameters = {{"prompt", "consent"}};

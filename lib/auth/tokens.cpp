@@ -1,7 +1,7 @@
 #include "auth/tokens.hpp"
 
 #include "auth/assertion.hpp"
-#include "auth/habits.hpp"
+#include "auth/quirks.hpp"
 #include "base/codes.hpp"
 #include "base/encoding.hpp"
 
@@ -174,7 +174,7 @@ Result<Grant> request_tokens(Grant grant, const Fields& form, const Settings& se
   if (refusals.size() > 1)
     refusal.message +=
         fmt::format(" With the secret sent in other ways: {}.", join(std::span(refusals).subspan(1), "; "));
-  if (const auto hint = habits_of(grant.token_endpoint).if_client_refused; !hint.empty()) refusal.hint = hint;
+  if (const auto hint = quirks_of(grant.token_endpoint).if_client_refused; !hint.empty()) refusal.hint = hint;
   return fail(explain_refused_resource(std::move(refusal), grant));
 }
 
@@ -188,7 +188,7 @@ Result<Grant> refresh(const Grant& grant, const Settings& settings, const Contex
     return fail(code::oauth_token_failed("{} refused the client, with {}.", grant.token_endpoint, answer.describe())
                     .with_hint("Check that the client still exists, and that its secret or key has not expired."));
   }
-  const auto why = habits_of(grant.token_endpoint).why_consent_lapses;
+  const auto why = quirks_of(grant.token_endpoint).why_consent_lapses;
   return fail(code::login_lapsed("Consent has lapsed: the refresh was refused. {} answered {}.{}{}",
                                  grant.token_endpoint, answer.describe(), why.empty() ? "" : " ", why));
 }

@@ -14,7 +14,12 @@ namespace smoke {
 /// What a finding does to its server's verdict, weakest first.
 enum class Effect { note, warning, consent, failure, untested };
 
-/// The programs through which people use MCP servers.
+/// Why a server failed, going by the text of its error. lib/cause decides.
+enum class Cause { unknown, outage, starting, credentials, crash, bad_argument, needs_setup, no_results };
+inline constexpr std::array<std::string_view, 8> cause_names{"unknown", "outage",       "starting",    "credentials",
+                                                             "crash",   "bad-argument", "needs-setup", "no-results"};
+
+/// Whatever reads a server's messages or tools. clients/table.cpp describes each.
 enum class ClientKind {
   claude_code,
   claude_desktop,
@@ -27,8 +32,30 @@ enum class ClientKind {
   chatgpt,
   gemini,
   opencode,
+  ts1,
+  ts2,
+  python,
+  model,
+  anthropic_api,
+  openai_api,
+  gemini_api,
+  bedrock,
+  claude_directory,
+  chatgpt_directory,
 };
 using Clients = std::set<ClientKind>;
+
+/// Which clients a fault affects. clients/severity.hpp turns this into a severity.
+struct ClientImpact {
+  Clients stops;                    ///< they cannot get past the fault
+  Clients drops;                    ///< they lose only some tools
+  Clients copes;                    ///< they are known to work anyway
+  bool stops_most = false;          ///< it stops every client that is not known to cope
+  bool is_legal = false;            ///< a standard allows it, although those clients refuse it
+  bool only_for_its_users = false;  ///< it is so common that only the users of those clients want a warning
+
+  bool operator==(const ClientImpact&) const = default;
+};
 
 /// What the other side answered, for deciding what to try next and whom to blame. No report holds it.
 struct Evidence {
@@ -37,6 +64,10 @@ struct Evidence {
   std::string body;
   Json rpc_error;           ///< if the server sent one
   bool in_session = false;  ///< the request named a session
+  bool has_request_id = false;  ///< the refusal has our request's id, so a handler may have seen the request
+  std::string url;              ///< that answered, after any redirects
+  bool nothing_received = false;  ///< the request was sent, and no byte of a body came back
+  std::optional<int> exit_status;  ///< of a process; 128 plus the signal if one killed it
 
   /// A finding lasts as long as the run, and a reply may be megabytes long.
   Evidence shortened() && {
@@ -50,7 +81,11 @@ struct Evidence {
 
   bool has_rpc_code(int code) const { return at(rpc_error, "code") == code; }
   /// The server's own words, without ours or the URL.
-  std::string said() const { return rpc_error.is_null() ? body : dump(rpc_error); }
+  std::string said() const {
+    if (!rpc_error.is_object()) return rpc_error.is_null() ? body : as_text(rpc_error);
+    const Json& data = at(rpc_error, "data");
+    return text_at(rpc_error, "message") + (data.is_null() ? "" : " " + as_text(data));
+  }
   bool mentions(std::string_view word) const { return contains(lower(said()), word); }
 };
 
@@ -66,15 +101,15 @@ struct Code {
   Finding operator()(fmt::format_string<Args...> message, Args&&... args) const;
 };
 
+/// One fault, warning or note. It says what was seen, and what to do next.
 struct Finding {
   std::string code;
   Effect effect = Effect::note;
   std::string message;
   std::string hint;
   Evidence evidence;
-  Clients copes;         ///< those known to work all the same. If the server's own client is one, a failure only warns
-  Clients stops;         ///< those known to get none of the tools, though it may be no failure
-  Clients drops;         ///< those known to lose some
+  std::optional<ClientImpact> impact;  ///< if it affects only some clients
+  Cause cause = Cause::unknown;
   bool ignored = false;  ///< it is a note only because the user said so
 
   /// Whether it is of any of these kinds.

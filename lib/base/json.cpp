@@ -167,28 +167,6 @@ size_t end_of_comment(std::string_view text, size_t start) {
 
 Parsed<Json> parse_json(std::string_view text, size_t most_values) { return Builder(text, most_values).build(); }
 
-/// Five times as quick as the parser, which took a third of a short run, since it checks nothing.
-Json parse_table(std::string_view text) {
-  Builder builder(text, max_values);
-  for (size_t i = 0, end = 1; i < text.size(); i = end++) {
-    const char c = text[i];
-    if (c == '{' || c == '[') builder.start_object(0);
-    if (c == '}') builder.end_object();
-    if (c == ']') builder.end_array();
-    if (c == '/') end = std::max(end, end_of_comment(text, i));
-    if (c == '-' || std::isalnum(static_cast<unsigned char>(c)) != 0) {
-      end = std::min(text.find_first_of(",]} /\r\n", i), text.size());
-      builder.add(parse_json(text.substr(i, end - i)).value());
-    }
-    if (c != '"') continue;
-    end = end_of_string(text, i) + 1;
-    std::string inside(text.substr(i + 1, end - i - 2));
-    if (contains(inside, "\\")) inside = text_at(parse_json(text.substr(i, end - i)).value());
-    text.substr(end).starts_with(':') ? builder.key(inside) : builder.add(std::move(inside));
-  }
-  return std::move(builder.root);
-}
-
 Json object_of(std::initializer_list<JsonMember> members) {
   Json result = Json::object();
   auto& object = result.get_ref<Json::object_t&>();

@@ -35,8 +35,6 @@ using Parsed = tl::expected<T, JsonError>;
 /// Strict JSON, no deeper than `max_nesting`, in time linear in the text.
 Parsed<Json> parse_json(std::string_view text, size_t most_values = max_values);
 
-/// A .jsonc file of ours, which is compiled in. A test checks its syntax, and that a colon follows each key at once.
-Json parse_table(std::string_view text);
 
 /// Like Json's own braces, which first make an array of each member, and copy all the values as the object grows.
 struct JsonMember {

@@ -5,10 +5,10 @@ namespace {
 
 bool loses_tools(const Rule& rule) { return rule.outcome >= Outcome::dropped && rule.is_firm(); }
 
-Effect effect_of(const Rule& rule, const Clients& asked, const Clients& own) {
-  if (!loses_tools(rule)) return Effect::note;
-  if (asked.contains(rule.client)) return Effect::failure;
-  return rule.unasked == Unasked::by_outcome || own.contains(rule.client) ? Effect::warning : Effect::note;
+ClientImpact impact_of(const Rule& rule) {
+  ClientImpact impact{.only_for_its_users = rule.unasked != Unasked::by_outcome};
+  if (loses_tools(rule)) (rule.outcome == Outcome::dropped ? impact.drops : impact.stops) = {rule.client};
+  return impact;
 }
 
 /// What the server or its tools have, as a sentence.
@@ -25,23 +25,22 @@ std::string what_was_seen(const Hit& hit, const Survey& survey) {
 }
 
 /// "Codex drops it." or "Codex, Cursor and opencode drop it."
-std::string sentence(std::span<const std::string> doers, std::string deed) {
-  if (doers.size() == 1) return fmt::format("{} {}.", doers.front(), deed);
+std::string sentence(const Clients& doers, std::string deed) {
   const size_t verb_end = std::min(deed.find(' '), deed.size());
-  if (deed.substr(0, verb_end).ends_with('s')) deed.erase(verb_end - 1, 1);
-  return fmt::format("{} and {} {}.", join(doers.first(doers.size() - 1), ", "), doers.back(), deed);
+  if (doers.size() > 1 && deed.substr(0, verb_end).ends_with('s')) deed.erase(verb_end - 1, 1);
+  return fmt::format("{} {}.", list_labels(doers), deed);
 }
 
 /// A sentence for each thing that clients do, in the order of the hits.
 std::string what_clients_do(std::span<const Hit* const> hits) {
-  std::vector<std::pair<std::string, Texts>> deeds;
+  std::vector<std::pair<std::string, Clients>> deeds;
   for (const Hit* hit : hits) {
     const Rule& rule = *hit->rule;
     const std::string deed =
         rule.is_firm() ? rule.does : fmt::format("{} (only reported, {})", rule.does, rule.proof.date);
-    auto like = std::ranges::find(deeds, deed, &std::pair<std::string, Texts>::first);
-    if (like == deeds.end()) like = deeds.emplace(like, deed, Texts());
-    like->second.emplace_back(name_in(labels, rule.client));
+    auto like = std::ranges::find(deeds, deed, &std::pair<std::string, Clients>::first);
+    if (like == deeds.end()) like = deeds.emplace(like, deed, Clients());
+    like->second.insert(rule.client);
   }
   std::string text;
   for (const auto& [deed, doers] : deeds) text += " " + sentence(doers, deed);
@@ -49,8 +48,8 @@ std::string what_clients_do(std::span<const Hit* const> hits) {
 }
 
 /// `hits` are of one trait. The gravest gives the examples and the effect.
-Finding finding_for(std::vector<const Hit*> hits, const Survey& survey, const Clients& own) {
-  const auto effect = [&](const Hit* hit) { return effect_of(*hit->rule, survey.asked, own); };
+Finding finding_for(std::vector<const Hit*> hits, const Survey& survey, const Audience& audience) {
+  const auto effect = [&](const Hit* hit) { return severity_of(impact_of(*hit->rule), audience); };
   std::ranges::stable_sort(hits, std::greater(), [&](const Hit* hit) {
     return std::tuple(effect(hit), survey.asked.contains(hit->rule->client), hit->rule->is_firm(), hit->rule->outcome,
                       hit->tools.size());
@@ -59,14 +58,16 @@ Finding finding_for(std::vector<const Hit*> hits, const Survey& survey, const Cl
   return {.code = gravest.trait->code,
           .effect = effect(&gravest),
           .message = what_was_seen(gravest, survey) + what_clients_do(hits),
-          .hint = gravest.trait->hint};
+          .hint = gravest.trait->hint,
+.impact = impact_of(*gravest.rule)};
 }
 
 /// A failure stops every client that is not known to cope.
 Outcome outcome_of(const Finding& finding, ClientKind client) {
-  if (finding.copes.contains(client)) return Outcome::works;
-  if (finding.effect == Effect::failure || finding.stops.contains(client)) return Outcome::unusable;
-  return finding.drops.contains(client) ? Outcome::dropped : Outcome::works;
+  const ClientImpact impact = finding.impact.value_or(ClientImpact{.stops_most = finding.effect == Effect::failure});
+  if (impact.copes.contains(client)) return Outcome::works;
+  if (impact.stops_most || impact.stops.contains(client)) return Outcome::unusable;
+  return impact.drops.contains(client) ? Outcome::dropped : Outcome::works;
 }
 
 /// The worst of several outcomes. A client that drops every tool is of no use.
@@ -95,13 +96,13 @@ Verdict verdict_for(ClientKind client, const Survey& survey, const Findings& met
     if (outcome == Outcome::works) continue;
     all.add(outcome);
     firm.add(outcome);
-    verdict.reasons.emplace_back(Reason{finding}).finding.effect = Effect::failure;
+    verdict.reasons.push_back({finding});
   }
   for (const Hit& hit : survey.hits) {
     if (hit.rule->client != client) continue;
     all.add(hit.rule->outcome, hit.tools);
     if (hit.rule->is_firm()) firm.add(hit.rule->outcome, hit.tools);
-    verdict.reasons.push_back({finding_for({&hit}, survey, {}), hit.rule->proof});
+    verdict.reasons.push_back({finding_for({&hit}, survey, {survey.asked}), hit.rule->proof});
   }
   verdict.outcome = all.of(survey.tool_count);
   verdict.only_reported = verdict.outcome > firm.of(survey.tool_count);
@@ -110,11 +111,20 @@ Verdict verdict_for(ClientKind client, const Survey& survey, const Findings& met
 
 }  // namespace
 
-Findings findings_of(const Survey& survey, const Clients& own) {
+Audience audience_of(const Survey& survey, const Clients& own) {
+  if (survey.asked.empty()) return {.own = own};
+  Clients named = survey.asked;
+  for (const Hit& hit : survey.hits) {
+    if (hit.trait->lacks_transport && survey.asked == all_apps()) named.erase(hit.rule->client);
+  }
+  return {named, named};
+}
+
+Findings findings_of(const Survey& survey, const Audience& audience) {
   std::map<const Trait*, std::vector<const Hit*>> by_trait;
   for (const Hit& hit : survey.hits) by_trait[hit.trait].push_back(&hit);
   Findings findings;
-  for (const auto& [trait, hits] : by_trait) findings.push_back(finding_for(hits, survey, own));
+  for (const auto& [trait, hits] : by_trait) findings.push_back(finding_for(hits, survey, audience));
   return findings;
 }
 
@@ -122,10 +132,6 @@ Verdicts verdicts_of(const Survey& survey, const Findings& met) {
   Verdicts verdicts;
   for (const ClientKind client : survey.asked) verdicts.emplace(client, verdict_for(client, survey, met));
   return verdicts;
-}
-
-bool costs_tools(const Finding& finding, const Clients& clients) {
-  return std::ranges::any_of(clients, [&](ClientKind client) { return outcome_of(finding, client) != Outcome::works; });
 }
 
 Clients losers_in(const Survey& survey) {

@@ -1,8 +1,7 @@
 #include "clients/condition.hpp"
 
-#include <fmt/format.h>
-
 #include "base/regex.hpp"
+#include "schema/walk.hpp"
 
 namespace smoke::clients {
 namespace {
@@ -43,8 +42,6 @@ Test is_one_of(const Json& options, const Json& /*tests*/) {
 
 Test is_of_kind(const Json& argument, const Json& /*tests*/) {
   const Texts kinds = texts_at(argument);
-  for (const std::string& kind : kinds)
-    expect_of_rules(one_of(kind, {"absent", "null", "boolean", "number", "string", "array", "object"}), kind);
   return [kinds](const Json* value, const Json&, Setting&) {
     return if_true(has(kinds, std::string_view(value == nullptr ? "absent" : value->type_name())));
   };
@@ -108,6 +105,12 @@ Test clashes_once_rewritten(const Json& steps, const Json& tests) {
   };
 }
 
+Test refers_to_itself(const Json& /*argument*/, const Json& /*tests*/) {
+  return [](const Json* value, const Json&, Setting&) {
+    return if_true(value != nullptr && schema::has_reference_cycle(*value));
+  };
+}
+
 const std::map<std::string_view, Test (*)(const Json& argument, const Json& tests)> makers{
     {"is", is_one_of},
     {"kind", is_of_kind},
@@ -116,6 +119,7 @@ const std::map<std::string_view, Test (*)(const Json& argument, const Json& test
     {"matches", matches_pattern},
     {"hasKey", has_key},
     {"namesNoKeyOf", names_no_key_of},
+    {"loops", refers_to_itself},
     {"clashes", clashes_once_rewritten}};
 
 /// Unlike `at`, it tells null from absent.
@@ -127,21 +131,15 @@ const Json* member_or_self(const Json& subject, const std::string& name) {
 
 }  // namespace
 
-void expect_of_rules(bool holds, std::string_view what) {
-  if (!holds) throw std::logic_error(fmt::format("The client rules have a mistake at: {}", what));
-}
-
 Condition::Condition(const Json& when) {
   for (const Json& alternative : when.is_array() ? std::span(list_at(when)) : std::span(&when, 1)) {
     auto& clauses = alternatives_.emplace_back();
     for (const auto& [name, tests] : members_at(alternative)) {
       for (const auto& [test, argument] : members_at(tests)) {
         if (one_of(test, {"prefix", "longestPrefix"})) continue;
-        expect_of_rules(makers.contains(test), test);
         clauses.push_back({name, makers.at(test)(argument, tests)});
       }
     }
-    expect_of_rules(!clauses.empty(), "a condition with no test");
   }
 }
 

@@ -16,9 +16,9 @@ struct Setting {
   std::map<const void*, std::set<std::string>> names_taken;  ///< by earlier tools, for each test of clashes
 };
 
+/// The `when` of a rule.
 class Condition {
  public:
-  /// Throws std::logic_error on a mistake.
   explicit Condition(const Json& when);
 
   /// Nothing if it does not hold. Else a detail, such as a length or a keyword, which may be empty.
@@ -34,8 +34,5 @@ class Condition {
   };
   std::vector<std::vector<Clause>> alternatives_;
 };
-
-/// Throws std::logic_error unless the rules file is as it should be.
-void expect_of_rules(bool holds, std::string_view what);
 
 }  // namespace smoke::clients

@@ -1,7 +1,7 @@
 #include "clients/rules.hpp"
 
 #include "base/codes.hpp"
-#include "base/regex.hpp"
+#include "schema/table.hpp"
 
 namespace smoke::clients {
 namespace {
@@ -16,57 +16,50 @@ constexpr auto all_codes = std::to_array<Code>({
 });
 #undef CODE
 
-template <class Enum>
-Enum one_named(const auto& options, const std::string& name) {
-  const auto found = named_in<Enum>(options, name);
-  expect_of_rules(found.has_value(), '"' + name + '"');
-  return *found;
+/// For the names that rules.schema.json cannot check: those of another table, and those that a rule inherits.
+template <class Value>
+Value known(const std::optional<Value>& found, const Json& place) {
+  return found ? *found : throw std::logic_error("The client rules have a mistake at " + dump(place));
 }
 
-Proof read_proof(const Json& sources, const std::string& name) {
-  static const Regex date(R"(^\d{4}-\d\d(-\d\d)?$)");
-  const Json& source = at(sources, name);
-  Proof proof{one_named<Standing>(standing_names, text_at(source, "standing")), text_at(source, "version"),
-              text_at(source, "date"), text_at(source, "source")};
-  expect_of_rules(date.matches(proof.date) && !proof.version.empty() && !proof.source.empty(), name);
-  return proof;
-}
-
-Rule read_rule(const Json& rule, const Json& trait, const Json& sources) {
-  for (const auto& [key, value] : members_at(rule))
-    expect_of_rules(one_of(key, {"source", "outcome", "does", "in", "when", "unasked", "userAgent"}), key);
-  const auto field = [&](const char* key) -> const Json& { return at(rule.contains(key) ? rule : trait, key); };
-  const std::string source = text_at(rule, "source");
-  expect_of_rules(sources.contains(source) && field("does").is_string(), "a rule of " + source);
-  return {.client = one_named<ClientKind>(names, text_at(sources, source, "client")),
-          .outcome = one_named<Outcome>(outcome_names, text_at(field("outcome"))),
-          .does = text_at(field("does")),
-          .proof = read_proof(sources, source),
-          .scope = one_named<Scope>(scope_names, text_at(field("in"))),
-          .when = Condition(field("when")),
-          .unasked = one_named<Unasked>(unasked_names, text_at(field("unasked"))),
-          .user_agent = text_at(field("userAgent"))};
+Rule read_rule(const Json& own, const Json& trait, const Json& sources) {
+  Json rule = own;
+  for (const char* key : {"outcome", "does", "in", "when", "unasked", "userAgent"})
+    rule.emplace(key, Json(at(trait, key)));
+  const Json& source = at(sources, text_at(rule, "source"));
+  const bool is_complete = at(rule, "does").is_string() && !at(rule, "when").is_null();
+  return {.client = known(is_complete ? client_named(text_at(source, "client")) : std::nullopt, own),
+          .outcome = known(named_in<Outcome>(outcome_names, text_at(rule, "outcome")), own),
+          .does = text_at(rule, "does"),
+          .proof = {known(named_in<Standing>(standing_names, text_at(source, "standing")), own),
+                    text_at(source, "version"), text_at(source, "date"), text_at(source, "source")},
+          .scope = known(named_in<Scope>(scope_names, text_at(rule, "in")), own),
+          .when = Condition(at(rule, "when")),
+          .unasked = known(named_in<Unasked>(unasked_names, text_at(rule, "unasked")), own),
+          .user_agent = text_at(rule, "userAgent")};
 }
 
 }  // namespace
 
 std::vector<Trait> read_rules(std::string_view text) {
-  const Json file = parse_table(text);
+  const Json file = schema::load_table(text,
+#include "rules.schema.json.inc"
+  );
   std::vector<Trait> traits;
   for (const Json& entry : list_at(file, "traits")) {
-    const Code& kind = all_codes.at(one_named<size_t>(code::ids, text_at(entry, "code")));
+    const Code& kind = all_codes.at(known(named_in<size_t>(code::ids, text_at(entry, "code")), entry));
     Trait trait{std::string(kind.id), text_at(entry, "what"), entry.value("hint", std::string(kind.hint))};
     for (const Json& rule : list_at(entry, "rules")) trait.rules.push_back(read_rule(rule, entry, at(file, "sources")));
-    expect_of_rules(!trait.what.empty() && !trait.rules.empty(), trait.code);
+    trait.lacks_transport = entry.contains("lacksTransport");
     traits.push_back(std::move(trait));
   }
   return traits;
 }
 
 const std::vector<Trait>& known_traits() {
-  static const std::vector<Trait>& traits = *new auto(read_rules(  // freeing them would only delay the exit
+  static const std::vector<Trait> traits = read_rules(
 #include "rules.jsonc.inc"
-      ));
+  );
   return traits;
 }
 

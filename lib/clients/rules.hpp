@@ -6,11 +6,13 @@
 
 namespace smoke::clients {
 
+/// What a rule looks at.
 enum class Scope { server, tool, input, subschema, inline_subschema, output };
 
 /// What a rule gives when --client does not name its client.
 enum class Unasked { by_outcome, note, silent };
 
+/// What one client does with a server or a tool that has some trait.
 struct Rule {
   ClientKind client;
   Outcome outcome;
@@ -30,6 +32,7 @@ struct Trait {
   std::string what;
   std::string hint;
   std::vector<Rule> rules;
+  bool lacks_transport = false;  ///< its clients cannot use the server's transport at all
 };
 
 /// Throws std::logic_error on a mistake.

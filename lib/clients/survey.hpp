@@ -5,12 +5,14 @@
 
 namespace smoke::clients {
 
+/// What the rules about a whole server look at.
 struct ServerFacts {
   std::string_view transport;
   bool transport_declared = false;
   std::string_view revision;
   bool stateless_only = false;
   std::string host;  ///< empty on stdio
+  std::string program_folder;  ///< where the PATH led, if its command is a bare name
   int64_t startup_ms = 0;
   bool required = false;  ///< by its entry
   size_t pages = 0;       ///< of tools/list
@@ -26,6 +28,7 @@ struct Hit {
   Texts examples;             ///< the first few, each with where in it the rule is broken
 };
 
+/// The rules that one server breaks.
 struct Survey {
   Clients asked;                               ///< by --client
   const std::vector<Trait>* traits = nullptr;  ///< the known ones, unless a test has its own

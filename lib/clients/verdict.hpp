@@ -4,22 +4,15 @@
 #include <array>
 #include <map>
 
-#include "base/finding.hpp"
+#include "clients/table.hpp"
 
 namespace smoke::clients {
 
-/// Both in the order of ClientKind. The names are those of --client and of the report.
-inline constexpr std::array<std::string_view, 11> names{"claude-code", "claude-desktop", "claude-ai", "vscode",
-                                                        "copilot-cli", "copilot-studio", "cursor",    "codex",
-                                                        "chatgpt",     "gemini",         "opencode"};
-inline constexpr std::array<std::string_view, 11> labels{"Claude Code", "Claude Desktop", "claude.ai", "VS Code",
-                                                         "Copilot CLI", "Copilot Studio", "Cursor",    "Codex",
-                                                         "ChatGPT",     "Gemini CLI",     "opencode"};
-
-/// Mildest first.
+/// What becomes of a server's tools in one client, mildest first.
 enum class Outcome { works, changed, dropped, unusable };
 inline constexpr std::array<std::string_view, 4> outcome_names{"works", "changed", "dropped", "unusable"};
 
+/// How well a rule is proved.
 enum class Standing { observed, documented, reported };
 inline constexpr std::array<std::string_view, 3> standing_names{"observed", "documented", "reported"};
 
@@ -31,11 +24,13 @@ struct Proof {
   std::string source;
 };
 
+/// A finding that explains a client's outcome.
 struct Reason {
   Finding finding;
   std::optional<Proof> proof;  ///< absent if it is a fault that the probe itself found
 };
 
+/// One cell of the --client grid.
 struct Verdict {
   Outcome outcome = Outcome::works;
   bool only_reported = false;  ///< the outcome rests on rules that were only reported

@@ -1,5 +1,7 @@
 // A whole config file: each entry with its dialect, its variables and the settings that may turn it off.
 #include "base/codes.hpp"
+#include "base/credentials.hpp"
+#include "clients/severity.hpp"
 #include "config/addresses.hpp"
 #include "config/endpoints.hpp"
 #include "config/sections.hpp"
@@ -76,7 +78,10 @@ class ConfigReader {
   /// That a client would not load an entry fails it only if the path shows that the file is that client's.
   Findings as_file_shows(Findings findings, const Dialect& dialect) const {
     for (Finding& finding : findings) {
-      if (finding.is(code::config_not_portable) && !dialect.owns(full_path_)) finding.effect = Effect::warning;
+      if (!finding.impact || dialect.owns(full_path_)) continue;
+      const Clients stops = std::exchange(finding.impact, {})->stops;
+      finding = stops.empty() ? finding.with(&Finding::effect, code::config_not_portable.effect)
+                              : clients::with_impact(finding, {.stops = stops});
     }
     return findings;
   }
@@ -114,6 +119,7 @@ class ConfigReader {
     server.findings = as_file_shows(std::move(server.findings), dialect);
 
     if (!server.endpoint || http_of(server.endpoint) != nullptr) return server;
+    pass_extension_settings(std::get<Command>(*server.endpoint), server.credentials, scoped);
     if (!section.project.empty() && !file_exists(section.project)) {
       return {.findings = {code::entry_unsupported("It starts in {}, under \"projects\", and there is no such folder.",
                                                    section.project.string())
@@ -125,6 +131,20 @@ class ConfigReader {
                .with_hint("Run mcp-smoke inside the container.")});
     }
     return server;
+  }
+
+  /// Gemini CLI asks for an extension's `settings` when it installs it, and gives each to the server as a variable.
+  void pass_extension_settings(Command& command, Credentials& credentials, const Variables& variables) const {
+    if (full_path_.filename() != "gemini-extension.json") return;
+    for (const Json& setting : list_at(document_.value, "settings")) {
+      const std::string name = text_at(setting, "envVar");
+      const std::string value = name.empty() ? "" : variables.value_of(name);
+      if (value.empty()) continue;
+      command.environment.emplace(name, value);
+      if (at(setting, "sensitive") != true && !declares_credential(name)) continue;
+      variables.secrets().add(value);
+      credentials.names.push_back(name);
+    }
   }
 
   Switches switches_for(const Entry& entry, const Section& section, const Dialect& dialect, const Variables& scoped) {

@@ -1,15 +1,23 @@
 #include "config/dialect.hpp"
 
 #include "base/codes.hpp"
-#include "clients/verdict.hpp"
+#include "clients/severity.hpp"
+#include "schema/table.hpp"
 
 namespace smoke::config {
 namespace {
 
 Clients clients_at(const Json& row, std::string_view key) {
-  Clients named;
-  for (const std::string& name : texts_at(row, key)) named.insert(named_in<ClientKind>(clients::names, name).value());
-  return named;
+  return clients::clients_named(join(texts_at(row, key), " "));
+}
+
+/// The dialect's clients would not load the entry. If `only` names some, the others would.
+Finding refused(Finding finding, const Dialect& dialect, const Clients& only = {}) {
+  ClientImpact impact{.stops_most = true};
+  if (!only.empty())
+    std::ranges::set_difference(dialect.clients, only, std::inserter(impact.copes, impact.copes.end()));
+  impact.stops = only.empty() ? dialect.clients : only;
+  return clients::with_impact(std::move(finding), std::move(impact));
 }
 
 const EntryRule* rule_named(const std::string& name) {
@@ -86,10 +94,11 @@ bool Dialect::owns(const Path& file) const {
 }
 
 const Json& dialect_table() {
-  constexpr std::string_view text =
+  static const Json table = schema::load_table(
 #include "dialects.jsonc.inc"
-      ;
-  static const Json table = parse_table(text);
+      ,
+#include "dialects.schema.json.inc"
+  );
   return table;
 }
 
@@ -151,7 +160,11 @@ Findings check_file(const Dialect& dialect, const Document& document, std::strin
     findings.push_back(code::config_not_portable("{} reads only the servers under \"{}\" in {}.", dialect.name,
                                                  dialect.roots.front(), file.string()));
   }
-  for (Finding& finding : findings) finding.effect = Effect::failure;
+  if (has(dialect.refuses, "list") && at(document.value, root).is_array()) {
+    findings.push_back(code::config_not_portable("\"{}\" is a list, so {} refuses the whole file.", root, dialect.name)
+                           .with_hint(fmt::format("Give each server a table of its own, as in [{}.NAME].", root)));
+  }
+  for (Finding& finding : findings) finding = refused(std::move(finding), dialect);
   return findings;
 }
 
@@ -166,11 +179,7 @@ Findings check_entry(const Dialect& dialect, const Json& entry) {
     const std::string words = replace_all(replace_all(rule->says, "{client}", dialect.name), "{field}", field);
     Finding& finding = findings.emplace_back(codes.at(static_cast<size_t>(rule->then))("{}", words));
     if (!rule->hint.empty()) finding.hint = rule->hint;
-    finding.stops = rule->stops;
-    if (rule->then != EntryRule::Then::refused) continue;
-    finding.effect = Effect::failure;
-    if (!rule->stops.empty())
-      std::ranges::set_difference(dialect.clients, rule->stops, std::inserter(finding.copes, finding.copes.end()));
+    if (rule->then == EntryRule::Then::refused) finding = refused(std::move(finding), dialect, rule->stops);
   }
   return findings;
 }

@@ -16,9 +16,10 @@ struct EntryRule {
   schema::Validator validator;
   std::string says;
   std::string hint;
-  Clients stops;  ///< those that then get none of the tools
+  Clients stops;  ///< if only some of the dialect's clients refuse it
 };
 
+/// Where a client reads one of its time limits.
 struct LimitSetting {
   std::string key;  ///< of the entry; if empty, it is in `variable`
   std::string variable;
@@ -28,7 +29,7 @@ struct LimitSetting {
   bool for_request = false;
 };
 
-/// dialects.jsonc explains the fields.
+/// How one client reads its file. dialects.jsonc explains the fields.
 struct Dialect {
   enum class Start { here, project, workspace };
 
@@ -71,7 +72,7 @@ Path workspace_of(const Path& file, const Json& document);
 /// The other names that clients have for it, and those of a .code-workspace's folders.
 Environment folder_variables(const Path& file, const Json& document, const Path& workspace);
 
-/// Why the client would load no server of that section. Each is a failure.
+/// Why the client would load no server of that section.
 Findings check_file(const Dialect& dialect, const Document& document, std::string_view root, const Path& file);
 /// A finding for each of the dialect's rules that the entry breaks.
 Findings check_entry(const Dialect& dialect, const Json& entry);

@@ -168,6 +168,15 @@ Result<ServerSpec> read_http(const FieldReader& fields) {
     const std::string reference = TRY(reference_to(variable, "bearer_token_env_var", fields.variables()));
     by_variable.push_back({"Authorization", "Bearer " + reference});
   }
+  // Mistral Vibe's, which its newer versions keep under "auth". An entry's own header of that name wins.
+  const FieldReader key = fields["auth"].contains("api_key_env") ? fields.nested("auth") : fields;
+  if (const std::string variable = TRY(key.text("api_key_env")); !variable.empty()) {
+    const std::string name = key["api_key_header"].is_null() ? "Authorization" : TRY(key.text("api_key_header"));
+    const std::string form = key["api_key_format"].is_null() ? "Bearer {token}" : TRY(key.written("api_key_format"));
+    const std::string reference = TRY(reference_to(variable, "api_key_env", fields.variables()));
+    if (!find_field(written, name))
+      by_variable.push_back({name, contains(form, "{token}") ? replace_all(form, "{token}", reference) : reference});
+  }
   for (const Field& header : written) TRY(add(header, fields.variables()));
   // These references are of our making, so they are no spelling of the file's.
   for (const Field& header : by_variable) TRY(add(header, fields.variables().unrecorded()));

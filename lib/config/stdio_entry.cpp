@@ -110,6 +110,7 @@ Result<ServerSpec> read_stdio(const FieldReader& entry, const Dialect& dialect) 
   const auto env_key = fields.first_of({"env", "environment", "envs"});
 
   Command command{.environment = TRY(read_environment(fields, env_key)), .folder = TRY(fields.path("cwd"))};
+  const std::string stated_folder = command.folder.string();
   if (command.folder.empty()) command.folder = starting_folder(dialect, variables);
   command.argv =
       TRY(read_words(fields, nested ? "path" : fields.first_of({"command", "cmd"}), command.environment, dialect));
@@ -120,6 +121,7 @@ Result<ServerSpec> read_stdio(const FieldReader& entry, const Dialect& dialect) 
   }
 
   ServerSpec server{.credentials = {.names = credential_names_in(command)}};
+  server.settings.stated_folder = stated_folder;
   inherit(command.environment, fields[env_key], dialect, variables);
   protect(command, variables.secrets(), entry.name());
   if (auto clue = tilde_clue(command.argv)) server.settings.clues.push_back(std::move(*clue));

@@ -150,7 +150,7 @@ std::vector<ServerResult> test_servers(Run& run, const Plan& plan, RunOptions op
     const PlannedServer& planned = plan.servers[results.size()];
     if (run.out_of_time) blame_deadline(seen);
     if (plan.baseline == BaselineUse::compare) compare_with_baseline(planned, seen);
-    options.verdict.own_clients = options.probe.clients.empty() ? planned.server.own_clients : options.probe.clients;
+    options.verdict.own_clients = planned.server.own_clients;
     results.push_back(judge({std::move(seen), planned.server.identity, planned.server.rerun}, options.verdict));
   }
   return results;

@@ -54,11 +54,10 @@ Result<GatewayId> read_gateway_id(const Options& options, const Path& home) {
   const Path file = options.config_file.empty() ? home / artifacts / "gateway-config.json" : options.config_file;
   constexpr std::string_view form = R"({"subscriptionId": "...", "resourceGroup": "...", "gatewayName": "..."})";
   if (!file_exists(file)) {
-    return cannot_run(
-        "There is no saved gateway: {} does not exist.\nPick a gateway in the Copilot app, with the "
-        "azure-connectornamespace plugin, or write that file as {}.\n"
-        "To test something else, name a URL or a config file, or try `mcp-smoke demo`.",
-        file.string(), form);
+    return fail(code::file_unreadable("There is no saved gateway: {} does not exist.", file.string())
+                    .with_hint(fmt::format("Pick a gateway in the Copilot app, with the azure-connectornamespace "
+                                           "plugin, or write that file as {}.",
+                                           form)));
   }
   const Json saved = TRY(read_json(file)).value;
   const auto field = [&](std::string_view key) -> Result<std::string> {

@@ -1,6 +1,7 @@
 #include "mcp/answers.hpp"
 
 #include "base/codes.hpp"
+#include "base/encoding.hpp"
 
 namespace smoke::mcp {
 namespace {
@@ -27,12 +28,21 @@ Json elicit(const Json& params, const std::optional<Json>& values, const Context
   return {{"action", "accept"}, {"content", content}};
 }
 
+Json::array_t roots_of(const Path& folder) {
+  if (folder.empty()) return {};
+  std::string uri = "file://";
+  for (const std::string& name : split(folder.generic_string(), '/')) uri += "/" + percent_encode(name);
+  return {Json{{"uri", uri}}};
+}
+
 }  // namespace
 
 Json Answers::capabilities(Revision revision) const {
   Json offered = Json::object();
-  if (!advertised) return offered;
-  offered["sampling"] = Json::object();
+  if (manners.roots) offered["roots"] = Json::object();
+  if (offers_sampling()) offered["sampling"] = Json::object();
+  if (manners.apps) offered["extensions"]["io.modelcontextprotocol/ui"]["mimeTypes"] = Json::array({app_media_type});
+  if (!advertised && !manners.elicitation) return offered;
   if (revision >= Revision::v2025_06_18) offered["elicitation"] = Json::object();
   if (revision >= Revision::v2025_11_25) offered["elicitation"] = {{"form", Json::object()}, {"url", Json::object()}};
   return offered;
@@ -41,6 +51,7 @@ Json Answers::capabilities(Revision revision) const {
 std::optional<Json> Answers::answer(const Json& question, const Context& context) const {
   const std::string method = text_at(question, "method");
   if (method == "ping") return Json::object();
+  if (method == "roots/list" && manners.roots) return Json{{"roots", roots_of(root)}};
   if (method == "elicitation/create") return elicit(at(question, "params"), form_values, context);
   if (method != "sampling/createMessage") return std::nullopt;
   if (!sampling_reply) {

@@ -6,12 +6,18 @@
 
 namespace smoke::mcp {
 
+inline constexpr std::string_view app_media_type = "text/html;profile=mcp-app";
+
+/// What we tell a server that we can do, and how we then do it.
 struct Answers {
-  bool advertised = false;
+  bool advertised = false;  ///< sampling and elicitation, whatever the manners say
+  clients::Manners manners;  ///< of the client that we stand in for
+  Path root;                 ///< the one folder that roots/list gives, if any
   std::optional<Json> form_values;  ///< laid over a form's defaults; without them every form is declined
   std::optional<std::string> sampling_reply;
 
-  /// The client capabilities that announce these answers. `roots` is never among them.
+  bool offers_sampling() const { return advertised || manners.sampling; }
+  /// The client capabilities that announce these answers.
   Json capabilities(Revision revision) const;
   /// The result for a server's request, or nothing if it is refused.
   std::optional<Json> answer(const Json& question, const Context& context) const;

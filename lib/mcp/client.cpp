@@ -29,35 +29,6 @@ Result<void> answer_round(const Json& result, Json& params, const Answers& answe
   return {};
 }
 
-/// Whether an error is about the request itself, which may then have run, rather than about its session.
-bool reached_its_handler(const std::string& method, const Evidence& refusal) {
-  using namespace rpc_code;
-  if (refusal.has_rpc_code(invalid_params) || refusal.has_rpc_code(method_not_found)) return true;
-  if (refusal.mentions("session") || refusal.mentions("initializ") || trim(refusal.said()).empty()) return false;
-  if (refusal.rpc_error.is_null()) return refusal.status == 400 && !is_harmless(method);
-  const auto has_code = [&](int code) { return refusal.has_rpc_code(code); };
-  return !is_harmless(method) ||
-         std::ranges::none_of(std::array{transport_error, session_not_found, invalid_request}, has_code);
-}
-
-/// A tool may pass on the 401 of what stands behind it, but with no challenge and as an error of its own.
-bool may_come_from_tool(const Evidence& refusal) {
-  return !refusal.rpc_error.is_null() && !find_field(refusal.headers, "WWW-Authenticate");
-}
-
-/// Fails if a refusal that we have given up on is the run's doing, and not the server's.
-Result<void> check_crowding(const net::Caller& caller, net::Stake stake, const Finding& refusal,
-                            std::string_view method) {
-  const int status = refusal.evidence.status;
-  const bool is_crowded_call = stake != net::Stake::nothing && caller.is_crowding(status) && !caller.is_refused_alone();
-  if (!is_crowded_call && !caller.has_spent_allowance(status)) return {};
-  if (!caller.may_have_run(stake))
-    return fail(code::origin_crowded("The run has used up the rate limit of its origin. {}", refusal.message));
-  return fail(code::origin_crowded(
-      "Its origin refused {} under this run's load. That may have run, so it was not sent again. {}", method,
-      refusal.message));
-}
-
 }  // namespace
 
 Result<Json> Client::request(Request request) {
@@ -69,7 +40,7 @@ Result<Json> Client::request(Request request) {
 }
 
 void Client::check_result(const Json& result, const std::string& tool) {
-  wire::Audit audit(context_.occasion);
+  wire::Audit audit(context_.message_context);
   audit.check_result(result, tool);
   context_.report(audit);
 }
@@ -97,87 +68,19 @@ Result<Json> Client::complete(Request request) {
 Result<Json> Client::exchange(Request request, Millis timeout) {
   auto& [method, params, input_schema, may_write, tests_session] = request;
   if (!connection_) return fail(code::session_lost("The session ended before {}.", method));
+  const Json extras = method == "tools/call" ? json_or_null(options_.answers.manners.call_meta) : Json();
+  for (const auto& [key, value] : members_at(extras)) params["_meta"].emplace(std::string(key), Json(value));
   if (!is_stateless()) return connection_->request(method, std::move(params), timeout);
   Json& meta = params["_meta"];
   meta["io.modelcontextprotocol/protocolVersion"] = name_of(server_.revision);
   meta.emplace("io.modelcontextprotocol/clientInfo", client_info());  // unless the user gave their own
-  meta.emplace(capabilities_key, capabilities());
+  meta.emplace(capabilities_key, options_.answers.capabilities(server_.revision));
   const Fields headers = mirrored_headers(method, params, input_schema);
   return connection_->request(method, std::move(params), timeout, headers);
 }
 
-/// Sends a request again only after the server has refused it outright, so nothing is ever done twice.
-Result<Json> Client::exchange_with_recovery(const Request& request) {
-  auto reply = exchange(request, options_.timeout);
-  if (const auto refusal = std::exchange(doubtful_refusal_, {}); refusal && reply)
-    report_refused_notification(*refusal);
-  const auto lost_session = [&] { return !reply && may_have_lost_session(request, reply.error().evidence); };
-  if (lost_session() && request.tests_session && reply.error().evidence.status != 401) return reply;
-  if (lost_session() && !request.may_write && !std::exchange(restarted_, true)) {
-    const int status = reply.error().evidence.status;
-    const int refusals_before = refusals_;
-    connection_.reset();
-    TRY(open({server_.transport, server_.revision}));
-    reply = exchange(request, options_.timeout);
-    if (reply && refusals_ == refusals_before) {  // else it was the token that had gone stale
-      context_.notes.add(code::session_restarted("It lost the session and answered {} with {}{}. A new session worked.",
-                                                 request.method, status,
-                                                 status == 404 ? "" : ", where 404 is required"));
-    }
-  }
-  while (!reply && !(request.may_write && may_come_from_tool(reply.error().evidence)) &&
-         TRY(recover(reply.error(), request.method, request.may_write))) {
-    reply = exchange(request, options_.timeout);
-  }
-  if (!lost_session()) return reply;
-  const Finding& fault = reply.error();
-  if (fault.evidence.status != 404 && !fault.evidence.mentions("session")) return reply;
-  if (!request.may_write)
-    return fail(code::session_lost("It lost its session again after a new initialize. {}", fault.message));
-  return fail(
-      code::session_lost("It lost its session. The request may have run, so it was not sent again. {}", fault.message));
-}
-
-bool Client::may_have_lost_session(const Request& request, const Evidence& refusal) const {
-  if (!refusal.in_session || reached_its_handler(request.method, refusal)) return false;
-  // The specification asks for 404. Deployed servers also use 400, and 401 with a token that is good.
-  return refusal.status == 401 ? authorized() || route_.has_headers : one_of(refusal.status, {400, 404});
-}
-
-Result<bool> Client::recover(const Finding& fault, const std::string& method, bool may_write) {
-  const int status = fault.evidence.status;
-  if (fault.is(code::http_unauthorized, code::http_forbidden)) {
-    ++refusals_;
-    if (route_.authorizer == nullptr || !options_.renew_credentials) return false;
-    Findings findings;
-    auto again = route_.authorizer->handle_refusal(fault.evidence, findings);
-    for (Finding& finding : findings) context_.notes.add(std::move(finding));
-    return again.map_error([](const Finding& why) { return why.with_evidence({}); });  // it is not the server's
-  }
-  if (!net::means_busy(status)) return false;
-
-  const bool from_handler = !at(json_or_null(fault.evidence.body), "id").is_null();
-  const auto stake = is_harmless(method)         ? net::Stake::nothing
-                     : may_write || from_handler ? net::Stake::anything
-                                                 : net::Stake::a_safe_call;
-  net::Caller& caller = context_.caller;
-  const auto waited = caller.wait_to_retry(stake, options_.timeout);
-  if (context_.run.stop.stop_requested()) return fail(interruption());
-  if (!waited) {
-    if (!from_handler) TRY(check_crowding(caller, stake, fault, method));
-    return false;
-  }
-  context_.notes.add(
-      caller.may_be_crowding(status)
-          ? code::paced("Its origin answered {} with {} under this run's load, so we slowed down and tried again.",
-                        method, status)
-          : code::retried("It answered {} with {} and Retry-After, so we waited {} and tried again.", method, status,
-                          describe(*waited)));
-  return true;
-}
-
 Result<Json::array_t> Client::list(const std::string& method, const std::string& key) {
-  wire::Audit audit({method, context_.occasion.revision, is_stateless()});
+  wire::Audit audit({method, context_.message_context.revision, is_stateless()});
   auto items = read_pages(method, key, audit);
   context_.report(audit);
   return items;

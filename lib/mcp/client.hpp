@@ -1,4 +1,5 @@
-// An MCP client for both eras and all three transports. handshake.cpp finds the way in; client.cpp does the rest.
+// An MCP client for both eras and all three transports. handshake.cpp connects, recovery.cpp decides what is sent
+// again, and client.cpp does the rest.
 #pragma once
 
 #include "mcp/negotiation.hpp"
@@ -6,8 +7,7 @@
 
 namespace smoke::mcp {
 
-inline constexpr std::string_view app_media_type = "text/html;profile=mcp-app";
-
+/// How to connect, and how long to wait.
 struct ClientOptions {
   Millis timeout = 45s;
   Millis startup_timeout = 60s;
@@ -16,11 +16,11 @@ struct ClientOptions {
   std::optional<Revision> revision;         ///< this one and no other
   bool stateless_only = false;
   Answers answers;
-  bool advertise_apps = false;
   bool renew_credentials = true;
   std::function<void(const Json&)> on_notification;
 };
 
+/// What a server said of itself in the handshake.
 struct ServerInfo {
   std::string name;
   std::string version;
@@ -32,6 +32,7 @@ struct ServerInfo {
   bool offers(std::string_view capability) const { return !at(capabilities, capability).is_null(); }
 };
 
+/// A request, and what the client may do if it is refused.
 struct Request {
   std::string method;
   Json params;
@@ -43,6 +44,7 @@ struct Request {
 /// Whether it only names a task, whose result comes later. Only the user of `call` can ask for that.
 inline bool is_task(const Json& result) { return result.contains("task") || at(result, "resultType") == "task"; }
 
+/// Talks to one server, and recovers from what real clients recover from.
 class Client {
  public:
   Client(Route route, ClientOptions options, const Context& context)
@@ -76,7 +78,6 @@ class Client {
   Result<void> initialize(Millis timeout);
   Result<void> discover(Millis timeout);
   void report_refused_notification(const Finding& refusal);
-  Json capabilities() const;
   static Json client_info();
 
   void settle_on(Revision revision);
@@ -86,7 +87,11 @@ class Client {
   Result<Json> exchange(Request request, Millis timeout);
   Result<Json> exchange_with_recovery(const Request& request);
   Result<bool> recover(const Finding& fault, const std::string& method, bool may_write = false);
-  bool may_have_lost_session(const Request& request, const Evidence& refusal) const;
+  Result<bool> wait_out_refusal(const Finding& fault, const std::string& method, bool may_write);
+  bool try_once_more(const Finding& fault, const std::string& method);
+  void end_second_try(bool has_worked);
+  bool may_have_lost_session(const Evidence& refusal) const;
+  bool has_lost_session(const Request& request, const Evidence& refusal);
 
   Route route_;
   ClientOptions options_;
@@ -95,6 +100,7 @@ class Client {
   std::unique_ptr<Connection> connection_;
   /// A refusal of notifications/initialized that may only be a lost session or a missing token.
   std::optional<Finding> doubtful_refusal_;
+  std::optional<Finding> if_second_try_works_;  ///< set while a request has its one more try
   Millis startup_ = 0ms;
   size_t pages_ = 0;
   bool restarted_ = false;

@@ -44,7 +44,7 @@ std::string mend_numbers(std::string_view json) {
 }  // namespace
 
 Frame::Frame(std::string received, Channel from) : text(std::move(received)), channel(from), message(parse_json(text)) {
-  const wire::Readers python{wire::Reader::python};
+  const Clients python{ClientKind::python};
   if (!message && message.error().kind == JsonError::Kind::syntax) {
     std::string mended = text;
     const auto mend = [&](auto repair, Oddity oddity) {
@@ -54,14 +54,14 @@ Frame::Frame(std::string received, Channel from) : text(std::move(received)), ch
       }
     };
     const bool is_decoded = channel == Channel::event || channel == Channel::get_stream;
-    mend(valid_utf8, {"holds broken Unicode: invalid UTF-8", is_decoded ? wire::Readers{} : python});
+    mend(valid_utf8, {"holds broken Unicode: invalid UTF-8", is_decoded ? Clients{} : python});
     mend(mend_surrogates, {"holds broken Unicode: half a surrogate pair", python});
     mend(mend_numbers, {"holds a number that is too large for a double"});
     if (auto reparsed = parse_json(mended)) std::tie(text, message) = std::pair(std::move(mended), std::move(reparsed));
   }
   if (!message) return;
   // The TypeScript clients read a body with fetch's json(), and anything else one strict message at a time.
-  const wire::Readers& minding = channel == Channel::body ? python : wire::official;
+  const Clients& minding = channel == Channel::body ? python : wire::official;
   if (text.starts_with(byte_order_mark)) oddities.push_back({"begins with a byte order mark", minding});
   if (message->is_array()) oddities.push_back({"is inside a JSON array, as in a batch", minding});
   if (at(*message, "id").is_number_float()) oddities.push_back({"spells its id with a fraction", python});

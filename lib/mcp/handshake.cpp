@@ -22,6 +22,7 @@ Result<void> Client::connect() {
         "Nothing listened in {}. Check the port and the server's log, or raise --wait.", describe(options_.wait))));
   }
   if (!notes) return fail(notes.error());
+  if (startup_ > 1s) startup_ -= std::min(startup_, connection_->transport().time_without_core());
   for (const Finding& note : *notes) context_.notes.add(note);
   if (server_.revision == Revision::v2024_11_05 && !options_.revision)
     context_.notes.add(code::revision_old("It speaks only the first revision, 2024-11-05."));
@@ -45,7 +46,11 @@ Result<void> Client::open(const Attempt& attempt) {
     auto opened = open_once(attempt);
     // A process starts during its first attempt, whichever succeeds.
     startup_ = since(start) + (attempt.transport == TransportKind::stdio ? startup_ : 0ms);
-    if (opened || !TRY(recover(opened.error(), is_stateless() ? "server/discover" : "initialize"))) return opened;
+    const bool is_wrong_guess = !opened && attempt.is_guess && opened.error().is(code::connection_lost);
+    if (opened || is_wrong_guess || !TRY(recover(opened.error(), is_stateless() ? "server/discover" : "initialize"))) {
+      end_second_try(opened.has_value());
+      return opened;
+    }
     connection_.reset();
   }
 }
@@ -68,14 +73,14 @@ Result<void> Client::open_once(const Attempt& attempt) {
 
 void Client::settle_on(Revision revision) {
   server_.revision = revision;
-  context_.occasion.revision = name_of(revision);
-  context_.occasion.stateless = is_stateless();
+  context_.message_context.revision = name_of(revision);
+  context_.message_context.stateless = is_stateless();
 }
 
 Result<void> Client::initialize(Millis timeout) {
   Connection& connection = *connection_;
   Json params = object_of({{"protocolVersion", name_of(server_.revision)},
-                           {"capabilities", capabilities()},
+                           {"capabilities", options_.answers.capabilities(server_.revision)},
                            {"clientInfo", client_info()}});
   const Json result = TRY(connection.request("initialize", std::move(params), timeout));
   const auto agreed = revision_named(text_at(result, "protocolVersion"));
@@ -92,7 +97,7 @@ Result<void> Client::initialize(Millis timeout) {
   settle_on(*agreed);
   check_result(result);
   if (agreed == Revision::v2024_10_07 && !options_.revision) {
-    context_.report("It speaks only 2024-10-07, a draft from before the first revision.", {{wire::Reader::python}},
+    context_.report("It speaks only 2024-10-07, a draft from before the first revision.", {{ClientKind::python}},
                     code::revision_old.hint);
   }
   server_.name = excerpt(text_at(result, "serverInfo", "name"));
@@ -101,28 +106,37 @@ Result<void> Client::initialize(Millis timeout) {
 
   connection.headers = {{"MCP-Protocol-Version", std::string(name_of(*agreed))}};
   const auto announce = [&] { return connection.notify("notifications/initialized", {}, options_.timeout); };
-  const auto is_busy = [](const Finding& fault) { return net::means_busy(fault.evidence.status); };
+  const auto is_not_servers_answer = [](const Finding& fault) {
+    return one_of(fault.evidence.status, {0, 429}) || fault.evidence.status >= 502;
+  };
+  end_second_try(true);
   auto sent = announce();
-  while (!sent && is_busy(sent.error()) && TRY(recover(sent.error(), "notifications/initialized"))) sent = announce();
+  while (!sent && is_not_servers_answer(sent.error()) && TRY(recover(sent.error(), "notifications/initialized")))
+    sent = announce();
   if (!sent) {
     const Finding& fault = sent.error();
-    if (fault.evidence.status == 0 || is_busy(fault)) return sent;
+    if (is_not_servers_answer(fault)) return sent;
     // The next request shows whether it is about the session or the token, and can do something about that.
-    if (one_of(fault.evidence.status, {401, 403}) || fault.evidence.mentions("session")) {
+    if (one_of(fault.evidence.status, {401, 403}) || may_have_lost_session(fault.evidence)) {
       doubtful_refusal_ = fault;
     } else {
       report_refused_notification(fault);
     }
   }
-  connection.listen();
+  connection.transport().listen();
   return {};
 }
 
 void Client::report_refused_notification(const Finding& refusal) {
-  const wire::Harm harm{refusal.evidence.status == 404 ? wire::typescript : wire::official};
-  const Finding fault = code::wire_invalid("notifications/initialized must get 202. {}", refusal.message);
-  context_.notes.add_distinct(
-      wire::weigh(fault.with_hint(std::string(code::notification_status.hint)), harm, {"initialize"}));
+  const Evidence& seen = refusal.evidence;
+  const Finding fault =
+      may_have_lost_session(seen) && seen.mentions("session")
+          ? code::session_lost("It did not know the session for notifications/initialized, and knew it for the next request. {}",
+                               refusal.message)
+                .with_evidence({.headers = seen.headers})
+          : code::wire_invalid("notifications/initialized must get 202. {}", refusal.message)
+                .with_hint(std::string(code::notification_status.hint));
+  context_.notes.add_distinct(wire::weigh(fault, {seen.status == 404 ? wire::typescript : wire::official}, {"initialize"}));
 }
 
 Result<void> Client::discover(Millis timeout) {
@@ -148,12 +162,5 @@ Result<void> Client::discover(Millis timeout) {
 }
 
 Json Client::client_info() { return object_of({{"name", "mcp-smoke"}, {"version", SMOKE_VERSION}}); }
-
-Json Client::capabilities() const {
-  Json offered = options_.answers.capabilities(server_.revision);
-  if (options_.advertise_apps)
-    offered["extensions"]["io.modelcontextprotocol/ui"]["mimeTypes"] = Json::array({app_media_type});
-  return offered;
-}
 
 }  // namespace smoke::mcp

@@ -101,7 +101,6 @@ HttpCall HttpLink::start(std::string verb, const net::Url& to, Fields headers, c
                        .admitted = admitted_,
                        .on_body = counted_in(context_.memory)};
   // Some proxies close each connection without saying so. A request that has one try only must not race with that.
-  // Over HTTP/2, only a connection of its own lets it be told that it was refused, and may be sent again.
   request.fresh_connection = !request.repeatable && !keeps_alive_;
   if (!request.left_origin) request.credentials = credentials_;
   if (!session.empty()) request.credentials.push_back({"Mcp-Session-Id", session});
@@ -129,7 +128,8 @@ Result<void> HttpLink::await_success(HttpCall& call, const TimeLimit& limit) {
   while (!transfer.has_headers && !transfer.done) TRY(pump(call, limit));
   call.judged = true;
   admitted_ |= transfer.has_headers;
-  keeps_alive_ |= transfer.reused_connection() && !transfer.is_multiplexed();
+  keeps_alive_ |= transfer.reused_connection();
+  note_resending(transfer);
   if (!transfer.has_headers)
     return fail(transfer.error.value_or(code::connection_lost("{} got no response.", transfer.describe())));
   context_.caller.answered(call.response());
@@ -141,12 +141,22 @@ Result<void> HttpLink::await_success(HttpCall& call, const TimeLimit& limit) {
                                        call.entry->verb, call.entry->url, transfer.made_a_get_by,
                                        transfer.request.url.text)
                     .with_hint("Configure that URL, or redirect with 307 or 308.")
-                    .with_evidence({.status = transfer.made_a_get_by}));
+                    .with_evidence({.status = transfer.made_a_get_by, .url = transfer.request.url.text}));
   }
   if (!call.response().ok()) return fail(reject(call));
   if (transfer.redirects > 0 && !is_page && call.entry->url == url.text) note_redirect(transfer);
   note_headers(call.response());
   return {};
+}
+
+/// libcurl sends a request again, without a word, if a connection that it has used before dies under it. That is
+/// normal behind a proxy that closes every connection, and a fault of one that usually keeps them.
+void HttpLink::note_resending(const net::Transfer& transfer) {
+  if (transfer.resendings > 0 && transfer.has_headers && !transfer.is_multiplexed() &&
+      transfer.request.method == "POST")
+    resent_ = transfer.describe();
+  if (keeps_alive_ && !resent_.empty())
+    context_.notes.add(code::retried("{} lost its connection, and worked when it was sent a second time.", resent_));
 }
 
 void HttpLink::note_redirect(const net::Transfer& transfer) {
@@ -155,7 +165,8 @@ void HttpLink::note_redirect(const net::Transfer& transfer) {
   if (target.shares_origin(url) || only_adds_tls) {
     context_.notes.add(code::redirected("{} redirects to {}.", url.text, target.text));
   } else {
-    context_.report(code::redirect_refused("{} redirects to {}, which is another origin.", url.text, target.text),
+    context_.report(code::redirect_refused("{} redirects to {}, which is another origin.", url.text, target.text)
+                        .with_evidence({.url = target.text}),
                     {wire::typescript});
   }
   if (session.empty() || !transfer.request.left_origin) url = target;  // a session id is a credential
@@ -179,11 +190,13 @@ Finding HttpLink::reject(HttpCall& call) {
        !transfer.done && call.response().body.size() < 100'000 && http.pump(deadline);)
     continue;
   context_.recorder.keep_body(call.entry, call.response().body);
-  Json rpc_error = at(json_or_null(call.response().body), "error");
+  const Json reply = json_or_null(call.response().body);
+  Json rpc_error = at(reply, "error");
   if (!at(rpc_error, "code").is_number_integer()) rpc_error = nullptr;  // some gateway's error, not JSON-RPC's
   const auto& [status, headers, body] = call.response();
   return diagnose(transfer, rpc_error, context_.privacy)
-      .with_evidence({status, headers, body, rpc_error, !session.empty()});
+      .with_evidence({status, headers, body, rpc_error, !session.empty(), integer(at(reply, "id")).has_value(),
+                      transfer.request.url.text});
 }
 
 }  // namespace smoke::mcp

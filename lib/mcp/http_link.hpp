@@ -9,6 +9,7 @@
 
 namespace smoke::mcp {
 
+/// One HTTP request under way, with its entry in the transcript.
 struct HttpCall {
   std::unique_ptr<net::Transfer> transfer;
   Recorder::Entry entry;
@@ -24,6 +25,7 @@ struct HttpCall {
   Result<std::vector<net::Event>> take_events() { return parser.feed(std::exchange(transfer->response.body, {})); }
 };
 
+/// The requests of one session to one endpoint.
 class HttpLink {
  public:
   HttpLink(const HttpEndpoint& endpoint, const Context& context);
@@ -44,14 +46,16 @@ class HttpLink {
   std::string session;
 
  private:
+  void note_resending(const net::Transfer& transfer);
   void note_redirect(const net::Transfer& transfer);
   void note_headers(const net::Response& response);
 
   const HttpEndpoint& endpoint_;
   Context context_;
   Fields credentials_;
+  std::string resent_;  ///< a request that libcurl has sent twice
   bool admitted_ = false;
-  bool keeps_alive_ = false;  ///< an HTTP/1 connection has carried a second request
+  bool keeps_alive_ = false;  ///< a connection has carried a second request
 };
 
 }  // namespace smoke::mcp

@@ -86,6 +86,8 @@ class Recorder::Recorded : public Transport {
   }
   void failed(const Finding& cause) override { recorder_.failed(cause); }
   void listen() override { inner_->listen(); }
+  bool stop_listening() override { return inner_->stop_listening(); }
+  Millis time_without_core() const override { return inner_->time_without_core(); }
   void abandon() override { inner_->abandon(); }
   void close() override { inner_->close(); }
 

@@ -15,14 +15,14 @@ struct Context {
   Notes& notes;
   Privacy& privacy;
   Recorder& recorder;
-  wire::Occasion& occasion;  ///< the request in hand
+  wire::MessageContext& message_context;  ///< the request in hand
   net::Caller& caller;
   Memory::Claim& memory;
 
-  /// Notes a fault that we work around, with the weight that its harm gives it.
-  void report(Finding fault, const wire::Harm& harm) const;
+  /// Notes a fault that we work around, with the weight that its impact gives it.
+  void report(Finding fault, const ClientImpact& impact) const;
   /// The same, for one that has no code of its own.
-  void report(std::string_view seen, const wire::Harm& harm, std::string_view hint = "") const;
+  void report(std::string_view seen, const ClientImpact& impact, std::string_view hint = "") const;
   void report(const wire::Audit& audit) const;
 };
 
@@ -32,19 +32,19 @@ struct Workspace {
       : caller(std::in_place, run.budgets.origins, run.stop, kept),
         memory(std::in_place, run.budgets.memory, run.stop),
         recorder(privacy, run.console, std::move(server_name)),
-        context{run, notes, privacy, recorder, occasion, *caller, *memory} {}
+        context{run, notes, privacy, recorder, message_context, *caller, *memory} {}
   /// For another connection of the same probe, whose findings and messages are kept apart.
   explicit Workspace(const Context& first)
       : privacy{first.privacy.preview},
         recorder(privacy, first.run.console, first.recorder.server_name),
-        context{first.run, notes, privacy, recorder, occasion, first.caller, first.memory} {}
+        context{first.run, notes, privacy, recorder, message_context, first.caller, first.memory} {}
 
   std::optional<net::Caller> caller;
   std::optional<Memory::Claim> memory;
   Notes notes;
   Privacy privacy;
   Recorder recorder;
-  wire::Occasion occasion;
+  wire::MessageContext message_context;
   const Context context;
 };
 

@@ -34,7 +34,11 @@ Result<Json> Connection::request(const std::string& method, Json params, Millis 
   bytes_received = 0;
   Pending pending{
       .method = method, .limit = TimeLimit(timeout), .follows_notification = std::exchange(notified_, false)};
-  Outgoing outgoing{envelope(method, std::move(params), ++last_id_), headers};
+  ++last_id_;
+  // Real clients ask for progress in every call, and some servers cannot take that.
+  if (method == "tools/call" && !at(params, "_meta").contains("progressToken")) params["_meta"]["progressToken"] = last_id_;
+  if (const Json& token = at(params, "_meta", "progressToken"); !token.is_null()) progress_tokens_.push_back(token);
+  Outgoing outgoing{envelope(method, std::move(params), last_id_), headers};
   append(outgoing.headers, more_headers);
   auto reply = transport_->send(outgoing, pending.limit).and_then([&] { return await_reply(pending); });
   if (reply) return reply;
@@ -60,8 +64,8 @@ Result<void> Connection::notify(const std::string& method, Json params, Millis t
 void Connection::begin(const std::string& method) {
   context_.run.console.debug("sending {}", method);
   context_.privacy.content_requested |= returns_content(method);
-  context_.occasion.method = method;
-  context_.occasion.may_quote = !context_.privacy.withholding();
+  context_.message_context.method = method;
+  context_.message_context.may_quote = !context_.privacy.withholding();
 }
 
 Result<Json> Connection::await_reply(Pending& pending) {
@@ -99,14 +103,17 @@ Result<Json> Connection::await_reply(Pending& pending) {
 Result<std::optional<Json>> Connection::handle(Json& message, Pending& pending) {
   const Json& id = at(message, "id");
   const bool is_reply = !message.contains("method") || message.contains("result");
-  pending.notification_answered |=
-      pending.follows_notification && is_reply && id.is_null() && message.contains("jsonrpc");
+  if (pending.follows_notification && is_reply && id.is_null() && message.contains("jsonrpc")) {
+    pending.notification_answered = true;
+    pending.notification_refused |= message.contains("error");
+  }
   if (!is_reply && id == last_id_ && at(message, "method") == pending.method && pending.method != "ping") {
     pending.stray = code::rpc_malformed("It echoed our {} request.", pending.method)
                         .with_hint("Check that this is an MCP server, and that it logs to stderr.");
-    if (last_id_ == 1) lose_patience(pending.limit);
+    if (last_id_ == answers_.manners.first_id) lose_patience(pending.limit);
   } else if (!is_reply) {
     check_envelope(message);
+    check_progress_token(message);
     if (!id.is_null()) TRY(answer(message, pending));
     if (id.is_null() && on_notification) on_notification(message);
   } else if (integer(id) == last_id_) {
@@ -126,7 +133,7 @@ Result<std::optional<Json>> Connection::handle(Json& message, Pending& pending) 
   } else {
     pending.stray = code::rpc_wrong_id("{} was sent with id {} and answered with id {}.", pending.method, last_id_,
                                        excerpt(dump(id)));
-    const bool answers_earlier_request = integer(id) >= 1 && integer(id) < last_id_;
+    const bool answers_earlier_request = integer(id) >= answers_.manners.first_id && integer(id) < last_id_;
     if (!id.is_null() && !answers_earlier_request) lose_patience(pending.limit);
   }
   return std::nullopt;
@@ -143,7 +150,7 @@ Result<void> Connection::answer(const Json& question, Pending& pending) {
     reply["result"] = std::move(*result);
   } else {
     // -1 is the specification's code for a sampling request that the user rejected.
-    const bool rejected = answers_.advertised && method == "sampling/createMessage";
+    const bool rejected = answers_.offers_sampling() && method == "sampling/createMessage";
     reply["error"] = {{"code", rejected ? -1 : rpc_code::method_not_found},
                       {"message", "mcp-smoke does not answer this request"}};
   }
@@ -154,23 +161,33 @@ Result<void> Connection::answer(const Json& question, Pending& pending) {
 
 /// A server that bends one envelope bends them all, so each breach is noted once.
 void Connection::check_envelope(const Json& message) {
-  wire::Audit audit(context_.occasion);
+  wire::Audit audit(context_.message_context);
   audit.check_envelope(message);
   for (const wire::Breach& breach : audit.breaches()) {
     if (context_.notes.is_new(breach.places.front().pointer + breach.due))
-      context_.notes.add_distinct(wire::finding_of(breach, context_.occasion));
+      context_.notes.add_distinct(wire::finding_of(breach, context_.message_context));
   }
+}
+
+void Connection::check_progress_token(const Json& message) const {
+  const Json& token = at(message, "params", "progressToken");
+  if (at(message, "method") != "notifications/progress" || token.is_null() || has(progress_tokens_, token)) return;
+  if (!context_.notes.is_new("progress token")) return;
+  context_.notes.add_distinct(
+      code::rpc_nonconforming("It sent progress with a token that no request had. TypeScript clients report an error.")
+          .with_hint("Send progress only with the progressToken from the request's _meta."));
 }
 
 /// Notes what we had to put up with to get the reply that `frame` holds.
 void Connection::check_arrival(const Frame& frame, const Pending& pending) {
-  for (const auto& [what, refused_by] : frame.oddities) context_.report(fmt::format("A reply {}.", what), {refused_by});
+  for (const auto& [what, stops] : frame.oddities) context_.report(fmt::format("A reply {}.", what), {stops});
   if (frame.channel == Channel::get_stream) {
     context_.notes.add(code::reply_on_get_stream(
         "The reply to {} came on the GET stream, which the specification forbids.", pending.method));
   }
   if (pending.notification_answered) {
-    context_.notes.add_distinct(code::rpc_nonconforming("It answered a notification, which takes no reply.")
+    context_.notes.add_distinct(code::rpc_nonconforming("It answered a notification, which takes no reply.{}",
+ pending.notification_refused && frame.channel == Channel::line ? " Claude Code is reported to drop the connection at such an error." : "")
                                     .with_hint("Send nothing for a message that has no id."));
   } else if (pending.stray) {
     context_.notes.add_distinct(

@@ -7,10 +7,11 @@ namespace smoke::mcp {
 
 inline constexpr int max_question_rounds = 10;
 
+/// One session with a server.
 class Connection {
  public:
   Connection(std::unique_ptr<Transport> transport, const Answers& answers, const Context& context)
-      : transport_(std::move(transport)), answers_(answers), context_(context) {}
+      : transport_(std::move(transport)), answers_(answers), context_(context), last_id_(answers.manners.first_id - 1) {}
   Connection(const Connection&) = delete;
   Connection& operator=(const Connection&) = delete;
   ~Connection() { transport_->close(); }
@@ -18,7 +19,7 @@ class Connection {
   /// The result, which is always an object.
   Result<Json> request(const std::string& method, Json params, Millis timeout, const Fields& more_headers = {});
   Result<void> notify(const std::string& method, Json params, Millis timeout);
-  void listen() { transport_->listen(); }
+  Transport& transport() { return *transport_; }
 
   size_t bytes_received = 0;      ///< while the last request waited
   Fields headers;                 ///< sent with every message
@@ -32,6 +33,7 @@ class Connection {
     int questions = 0;
     bool follows_notification = false;
     bool notification_answered = false;
+    bool notification_refused = false;  ///< that answer was an error
     std::optional<Finding> stray;  ///< something that came instead of the reply; the cause, if no reply follows
   };
 
@@ -40,13 +42,15 @@ class Connection {
   Result<void> answer(const Json& question, Pending& pending);
   void begin(const std::string& method);
   void check_envelope(const Json& message);
+  void check_progress_token(const Json& message) const;
   void check_arrival(const Frame& frame, const Pending& pending);
   Result<Json> unwrap(Json& reply, const std::string& method);
 
   std::unique_ptr<Transport> transport_;
   const Answers& answers_;
   Context context_;
-  int64_t last_id_ = 0;
+  int64_t last_id_;
+  Json::array_t progress_tokens_;  ///< that our requests have carried
   bool notified_ = false;  ///< since the last request
 };
 

@@ -2,6 +2,7 @@
 #include "base/codes.hpp"
 #include "base/credentials.hpp"
 #include "base/regex.hpp"
+#include "mcp/last_words.hpp"
 #include "mcp/route.hpp"
 #include "mcp/start_turn.hpp"
 
@@ -89,6 +90,8 @@ class Stdio : public Transport {
     }
   }
 
+  Millis time_without_core() const override { return child_->time_without_core(); }
+
   void close() override {
     turn_.end();
     dismiss_shared_line();
@@ -138,7 +141,7 @@ class Stdio : public Transport {
     context_.recorder.trace_line("stdout:", line);
     if (std::exchange(noisy_, true)) return;
     context_.notes.add(
-        code::stdout_noise("It wrote a line to stdout that is not JSON-RPC: {}.", context_.privacy.quote(line)));
+        code::stdout_noise("It wrote a line to stdout that is not JSON-RPC: {}.", context_.privacy.quote(line)).with_evidence({.body = excerpt(line)}));
   }
 
   void dismiss_shared_line() {
@@ -149,7 +152,7 @@ class Stdio : public Transport {
     shares_lines_ = true;
     const std::string shown = line.noise == byte_order_mark ? "a byte order mark" : context_.privacy.quote(line.noise);
     context_.report(fmt::format("It wrote {} to stdout on the same line as a reply.", shown),
-                    {.refused_by = wire::official, .taken_by = {wire::Reader::copilot_cli}},
+                    {.stops = wire::official, .copes = {ClientKind::copilot_cli}},
                     "Send all but the messages to stderr.");
     return first_words(std::move(line.reply));
   }
@@ -161,38 +164,54 @@ class Stdio : public Transport {
     return Frame(std::move(line), Channel::line);
   }
 
-  std::string last_words() {
+  /// Adds what its standard error says of the fault.
+  Finding with_last_words(Finding fault) {
+    constexpr size_t most_read = 20'000;
     const Privacy& privacy = context_.privacy;
     context_.recorder.logged_meanwhile = child_->errors_since(errors_at_request_);
     // A server may log its results. So once content was asked for, only what it logged in this request is shown.
     const std::string_view errors = trim(!errors_before_content_        ? child_->errors
                                          : privacy.withholding_errors() ? *errors_before_content_
                                                                         : context_.recorder.logged_meanwhile);
-    if (errors.empty()) return privacy.withholding() ? "" : " It wrote nothing to stderr.";
-    auto lines = split(errors, '\n');
-    // A stack trace, or whatever else follows it, would push the line that names the cause out of view.
-    std::erase_if(lines, [](const std::string& line) { return line.starts_with("at "); });
-    static const Regex names_error(R"((?i)\b(?:\w*error|\w*exception|fatal|panic)\b[^:]{0,40}:)");
-    const auto last_few = lines.end() - std::min<ptrdiff_t>(std::ssize(lines), 8);
-    const auto first_error =
-        std::find_if(lines.begin(), last_few, [](const auto& line) { return names_error.matches(line); });
-    std::string tail = first_error == last_few ? "" : excerpt(*first_error) + "\n| …";
-    for (const std::string& line : std::span(last_few, lines.end()))
-      tail += (tail.empty() ? "" : "\n| ") + excerpt(line);
-    return " Its stderr ends: " + tail;
+    if (!errors.empty()) fault.message += " Its stderr says: " + join(telling_lines(errors), "\n| ");
+    if (errors.empty() && !privacy.withholding()) fault.message += " It wrote nothing to stderr.";
+    return fault.with_evidence({.body = std::string(errors.substr(errors.size() - std::min(errors.size(), most_read))),
+                                .exit_status = child_->exit_status()});
   }
 
   Finding exited() {
     for (const Deadline deadline = after(300ms); !child_->ending() && !passed(deadline);) child_->pump(after(2ms));
     child_->pump(Clock::now());
-    return code::process_exited("{} {} before it replied.{}", name_, child_->ending().value_or("closed its stdout"),
-                                last_words());
+    return with_last_words(
+        code::process_exited("{} {} before it replied.", name_, child_->ending().value_or("closed its stdout")));
   }
 
   Finding timed_out(const TimeLimit& limit) {
     const Code& kind = has_spoken_ ? code::timeout : code::startup_timeout;
-    return kind("{} timed out after {}: it is alive, and wrote {} to stdout but no reply.{}", name_,
-                describe(limit.length), count_of(bytes_since_request_, "byte"), last_words());
+    const Finding fault = with_last_words(kind("{} timed out after {}: it is alive, and wrote {} to stdout but no reply.", name_,
+                describe(limit.length), count_of(bytes_since_request_, "byte")));
+    return has_spoken_ ? fault : explain_silence(fault);
+  }
+
+  /// Two harmless experiments on a server that has never replied, and will not be used again.
+  Finding explain_silence(const Finding& fault) {
+    const auto ids_answered = [&] {
+      Json::array_t ids;
+      for (const Deadline deadline = after(250ms); !passed(deadline) && !child_->finished();) read_more(deadline);
+      while (const auto line = next_line()) ids.push_back(at(json_or_null(*line), "id"));
+      return ids;
+    };
+    child_->input += R"({"jsonrpc":"2.0","id":1,"method":"ping"})" "\n";
+    const Json::array_t to_ping = ids_answered();
+    if (has(to_ping, awaited_id_)) return fault;  // it was only slow
+    if (has(to_ping, 1) && awaited_id_ == 0) {
+      return fault.with_hint("The server answers a request with id 1, and ignores id 0, which TypeScript clients begin with. "
+                             "Tell a notification by a missing id, and not by `!id`.");
+    }
+    child_->close_input();
+    if (!has(ids_answered(), awaited_id_)) return fault;
+    return fault.with_hint("The server replied only once its input was closed, so it buffers its input or its output. "
+                           "Read line by line, and flush stdout after each message.");
   }
 
   std::unique_ptr<Child> child_;

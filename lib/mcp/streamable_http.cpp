@@ -59,6 +59,12 @@ class StreamableHttp : public Transport {
     standalone_ = link_.start("GET", link_.url, with_revision({{"Accept", "text/event-stream"}}));
   }
 
+  bool stop_listening() override {
+    const bool was_open = standalone_ && standalone_->is_event_stream() && !standalone_->transfer->done;
+    if (was_open) standalone_.reset();
+    return was_open;
+  }
+
   void abandon() override {
     call_.reset();
     link_.http.ignore_interrupt();
@@ -66,6 +72,10 @@ class StreamableHttp : public Transport {
 
   void close() override {
     abandon();
+    const auto is_redirected = [&] {
+      return standalone_ && standalone_->transfer->redirects > 0 && !standalone_->transfer->has_headers && !standalone_->transfer->done;
+    };
+    for (const Deadline moment = after(500ms); is_redirected() && link_.http.pump(moment);) continue;
     std::ignore = read_standalone();
     standalone_.reset();
     if (link_.session.empty()) return;
@@ -73,7 +83,7 @@ class StreamableHttp : public Transport {
       HttpCall farewell = link_.start("DELETE", link_.url, with_revision({}));
       const auto ended = link_.await_success(farewell, TimeLimit(2s));  // a server may refuse this
       if (ended || !context_.caller.is_crowding(ended.error().evidence.status)) return;
-    } while (context_.caller.wait_to_retry(net::Stake::nothing, 2s));
+    } while (context_.caller.wait_to_retry(net::RetrySafety::always, 2s));
     context_.notes.add(code::session_left_open("Its origin's rate limit refused the request that ends our session."));
   }
 
@@ -126,7 +136,7 @@ class StreamableHttp : public Transport {
     context_.report(
         code::get_stream_blocks("It answered {} only once the GET stream was closed, so it seems to take one "
                                 "request at a time.",
-                                context_.occasion.method),
+                                context_.message_context.method),
         {wire::typescript});
     return {};
   }
@@ -146,7 +156,7 @@ class StreamableHttp : public Transport {
 
   Result<void> read_events(HttpCall& call, Channel channel = Channel::event) {
     if (call.response().body.starts_with(byte_order_mark))
-      context_.report("An event stream begins with a byte order mark.", {{wire::Reader::python}});
+      context_.report("An event stream begins with a byte order mark.", {{ClientKind::python}});
     auto events = TRY(call.take_events());
     for (auto& event : events) {
       if (event.type == "message") frames_.emplace_back(std::move(event.data), channel);
@@ -160,6 +170,10 @@ class StreamableHttp : public Transport {
   }
 
   Result<void> read_standalone() {
+    if (standalone_ && standalone_->transfer->redirects > 0 && !standalone_->transfer->has_headers && standalone_->transfer->error) {
+      context_.notes.add(code::get_stream_status("The GET for server messages failed. {}", standalone_->transfer->error->message));
+      standalone_.reset();
+    }
     if (!standalone_ || !standalone_->transfer->has_headers) return {};
     context_.recorder.answered(standalone_->entry, standalone_->response());
     if (standalone_->is_event_stream()) return read_events(*standalone_, Channel::get_stream);
@@ -183,7 +197,8 @@ class StreamableHttp : public Transport {
     const bool framed = body.starts_with("event:") || body.starts_with("data:");
     if (body.empty())
       return fail(
-          code::rpc_malformed("{} answered {} with no body, where a reply is due.", what(), call.response().status));
+          code::rpc_malformed("{} answered {} with no body, where a reply is due.", what(), call.response().status)
+              .with_evidence({.nothing_received = true}));
     if (type != "application/json" || body.starts_with('<') || framed) {
       if (!framed && !(body.starts_with('{') && contains(body, "\"jsonrpc\""))) return fail(link_.reject(call));
       context_.report(code::content_type_wrong("{} answered with Content-Type \"{}\", which its body is not.", what(),

@@ -4,7 +4,7 @@
 #include "base/clock.hpp"
 #include "base/result.hpp"
 #include "net/message.hpp"
-#include "wire/harm.hpp"
+#include "wire/impact.hpp"
 
 namespace smoke::mcp {
 
@@ -34,6 +34,7 @@ struct TimeLimit {
   Deadline deadline;
 };
 
+/// A message of ours, ready to be sent.
 struct Outgoing {
   Json message;
   Fields headers;  ///< the protocol's own, for transports that have headers
@@ -44,12 +45,13 @@ struct Outgoing {
 
 inline constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 
+/// How a message reached us.
 enum class Channel { body, event, get_stream, line };
 
 /// Something about a message's text that we read past.
 struct Oddity {
   std::string_view what;
-  wire::Readers refused_by;
+  Clients stops;
 };
 
 /// One message from the server, or what stood in its place.
@@ -62,6 +64,7 @@ struct Frame {
   std::vector<Oddity> oddities;
 };
 
+/// Streamable HTTP, HTTP+SSE or stdio.
 class Transport {
  public:
   virtual ~Transport() = default;
@@ -71,6 +74,10 @@ class Transport {
   virtual void failed(const Finding& /*cause*/) {}
   /// The handshake is over, and the server may now speak first.
   virtual void listen() {}
+  /// Closes the stream on which the server may speak first. False if none was open.
+  virtual bool stop_listening() { return false; }
+  /// How long this machine has kept the server waiting for a core.
+  virtual Millis time_without_core() const { return 0ms; }
   /// Gives up the request in flight. What follows tidies up, so it goes out even after an interrupt.
   virtual void abandon() {}
   virtual void close() = 0;

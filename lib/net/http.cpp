@@ -100,6 +100,7 @@ void Transfer::begin() {
 bool Transfer::may_send() {
   const bool was_refused = on_own_socket_ && sending_ == sendings_;
   if (sending_ != 0 && !request.repeatable && !was_refused) return false;
+  if (sending_ != 0) ++resendings;
   sending_ = ++sendings_;
   on_own_socket_ = std::exchange(dialled_, false);
   return true;
@@ -143,7 +144,7 @@ bool Transfer::take_header(std::string_view line) try {
     curl_easy_getinfo(easy_, CURLINFO_RESPONSE_CODE, &status);
     response.status = static_cast<int>(status);
     has_headers = status >= 200 && !is_redirect();
-    if (has_headers && response.is_compressed()) inflater_.emplace();
+    if (has_headers) inflater_ = Inflater::for_encoding(response.header("Content-Encoding"));
     network_.console.debug("{} {} answered {}", request.method, request.url.text, status);
   }
   return response.headers.size() <= max_headers;
@@ -169,7 +170,8 @@ Result<void> Transfer::follow_redirect() {
     return fail(
         code::redirect_refused("{}. That leaves https, so it was not followed and got no credentials.", seen)
             .with_hint(fmt::format("The server probably does not trust its proxy's X-Forwarded-Proto. Use {}{}.",
-                                   request.url.origin(), next->path)));
+                                   request.url.origin(), next->path))
+            .with_evidence({.url = next->text}));
   }
   if (!next->shares_origin(request.url)) {
     request.left_origin = true;

@@ -29,6 +29,7 @@ class Transfer {
   bool has_headers = false;  ///< of the final response
   bool done = false;
   int redirects = 0;
+  int resendings = 0;  ///< by libcurl, after a connection died under the request
   int made_a_get_by = 0;  ///< the status of a redirect that turned the request into a GET
 
   /// Whether any of it may have left this machine.
@@ -59,7 +60,7 @@ class Transfer {
   void* easy_ = nullptr;
   curl_slist* header_list_ = nullptr;
   std::array<char, 256> curl_message_{};
-  std::optional<Inflater> inflater_;
+  std::unique_ptr<Inflater> inflater_;
   size_t& sendings_;            ///< by all the client's transfers
   size_t sending_ = 0;          ///< which of them was this one's latest
   bool dialled_ = false;        ///< a socket was opened since then

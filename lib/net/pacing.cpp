@@ -118,22 +118,25 @@ bool Caller::has_spent_allowance(int status) const {
   return status == 429 && known.can_be_crowded() && known.has_accepted() && known.has_refused_others();
 }
 
-bool Caller::may_have_run(Stake stake) const {
+bool Caller::may_have_run(RetrySafety safety) const {
   // A tool may pass on the refusal of what stands behind it. A crowded origin refuses at its door, though a
   // proxy also answers a bare 503 when the server dies under a request.
   const bool at_the_door = is_crowding(refused_with_) && (refused_with_ == 429 || retry_after_);
-  return stake == Stake::anything || (stake == Stake::a_safe_call && !at_the_door);
+  return safety == RetrySafety::never || (safety == RetrySafety::if_not_run && !at_the_door);
 }
 
-std::optional<Millis> Caller::wait_to_retry(Stake stake, Millis timeout) {
+std::optional<Millis> Caller::wait_to_retry(RetrySafety safety, Millis timeout) {
   const int status = refused_with_;
-  const bool is_patient = pace().limits_with(status) || has_spent_allowance(status);
+  const bool is_patient = pace().limits_with(status) || has_spent_allowance(status) || (status == 429 && pace().is_loaded());
   const bool has_tries =
       is_patient ? retries_of_request_ < most_tries_limited : retries_of_probe_ < most_retries_unlimited;
-  if (status == 0 || may_have_run(stake) || !has_tries || !(retry_after_ || pace().can_be_crowded()))
+  if (status == 0 || may_have_run(safety) || !has_tries || !(retry_after_ || pace().can_be_crowded()))
     return std::nullopt;
 
-  const Millis wait = retry_after_.value_or(first_pause * (1U << static_cast<unsigned>(retries_of_request_)));
+  const unsigned doubling = 1U << static_cast<unsigned>(retries_of_request_);
+  // A Retry-After of 0 that has proved wrong once would use up every try within the same second.
+  const Millis least = retries_of_request_ == 0 ? 0ms : std::min<Millis>(50ms * doubling, first_pause);
+  const Millis wait = std::max<Millis>(retry_after_.value_or(first_pause * doubling), least);
   waited_ += wait;
   if (is_crowding(status) ? waited_ > std::min(longest_closure, timeout * 3 / 2)
                           : wait > std::min<Millis>(10s, timeout))

@@ -36,6 +36,7 @@ class Pace {
 
   /// Whether the run asks more of it than one short probe does.
   bool can_be_crowded() const { return expected_ > 1 || callers_ > 1 || is_loaded_; }
+  bool is_loaded() const { return is_loaded_; }
   bool has_refused_others() const { return refusals_ > 1; }
   bool has_accepted() const { return accepted_ > 0; }
   bool is_limited() const { return round_ > 0; }
@@ -73,8 +74,12 @@ class Origins {
   std::map<std::string, Origin> origins_;
 };
 
-/// What a request may have done though it was refused.
-enum class Stake { nothing, a_safe_call, anything };
+/// Whether a request that was refused may be sent again.
+enum class RetrySafety {
+  always,      ///< a handshake or a list, which changes nothing
+  if_not_run,  ///< a call that we know to be safe, if the refusal shows that it did not run
+  never,
+};
 
 /// One probe's requests to its server's origin. Its waits do not count against any time limit of the server's.
 class Caller {
@@ -89,9 +94,9 @@ class Caller {
   void add_load();
   void answered(const Response& response);
   /// After the last request was refused: waits if it should be sent again, and says for how long.
-  std::optional<Millis> wait_to_retry(Stake stake, Millis timeout);
+  std::optional<Millis> wait_to_retry(RetrySafety safety, Millis timeout);
   /// Whether the last request may have had its effect, though it was refused.
-  bool may_have_run(Stake stake) const;
+  bool may_have_run(RetrySafety safety) const;
   /// Whether it has been refused time and again, while the origin refused no other.
   bool is_refused_alone() const { return retries_of_request_ > 0 && !pace().has_refused_others(); }
   /// Whether a refusal with that status is likelier the run's doing than the server's.

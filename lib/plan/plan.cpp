@@ -17,6 +17,7 @@ Result<Fleet> list_and_select(const PlanRequest& request, std::span<const std::s
       server.source = source.get();
       PlannedServer& planned =
           fleet.servers.emplace_back(PlannedServer{.credentials = server.credentials, .calls = request.calls});
+      planned.calls.working_folder = server.settings.stated_folder;
       if (server.turned_off) planned.calls.turned_off = std::move(server.turned_off);
       planned.server = std::move(server);
       if (!planned.server.only_if_named) fleet.named.push_back(fleet.servers.size() - 1);
@@ -68,6 +69,23 @@ Result<Findings> bind_baseline(Fleet& fleet, BaselineFile baseline) {
                                      baseline.path.string(), list_some(unused))};
 }
 
+/// Makes the probe behave as the one client of --client does, or else as the client whose config file it is.
+void stand_in_for_client(ServerSpec& server, const Clients& named) {
+  const bool has_own = server.kind == SourceKind::config_file && !server.own_clients.empty();
+  if (named.size() != 1 && !has_own) return;
+  const clients::ClientInfo& client = clients::info_of(*(named.size() == 1 ? named : server.own_clients).begin());
+  server.settings.manners = client.manners;
+  auto* command = server.endpoint ? std::get_if<Command>(&*server.endpoint) : nullptr;
+  if (command == nullptr || !client.manners.starts_in_root) return;
+  command->folder = std::filesystem::current_path().root_path();
+  const auto is_relative_file = [](const Path& word) { return word.is_relative() && word.has_extension(); };
+  if (std::ranges::none_of(command->argv, is_relative_file)) return;
+  server.settings.clues.push_back(
+      {code::child_environment("It was started in {}, as {} does.", command->folder.string(), client.label)
+           .with_hint("Use absolute paths in its command and arguments."),
+       {code::process_exited, code::command_not_found, code::tool_error}});
+}
+
 }  // namespace
 
 Identities Fleet::identities() const {
@@ -98,6 +116,7 @@ Result<Plan> plan_run(PlanRequest request, std::span<const std::shared_ptr<Sourc
   plan.servers.reserve(fleet.in_shard.size());
   for (const size_t position : fleet.in_shard) {
     PlannedServer& planned = plan.servers.emplace_back(std::move(fleet.servers[position]));
+    stand_in_for_client(planned.server, request.clients);
     planned.expectations = expectations_in(planned.calls);
     if (plan.baseline == BaselineUse::compare && planned.baseline && planned.baseline->tools)
       planned.expectations.push_back({Expectation::Kind::baseline, "the comparison with the baseline"});

@@ -24,6 +24,7 @@ struct BaselineFile {
 struct PlanRequest {
   Texts only;
   Shard shard;
+  Clients clients;  ///< of --client
   CredentialFlags credentials;
   safe_tools::CallPolicy calls;  ///< what the flags say for every server
   std::vector<RulesFile> rules_files;

@@ -1,6 +1,7 @@
 // What process_posix.cpp needs and POSIX lacks.
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <vector>
 
@@ -12,5 +13,6 @@ void adopt_orphans();
 std::vector<int> our_children();
 
 uint64_t processor_time_of_group(int group);
+std::chrono::milliseconds time_without_core_of_group(int group);
 
 }  // namespace smoke

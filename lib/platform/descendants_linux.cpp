@@ -42,4 +42,14 @@ uint64_t processor_time_of_group(int group) {
   return static_cast<uint64_t>(ticks);
 }
 
+std::chrono::milliseconds time_without_core_of_group(int group) {
+  std::chrono::nanoseconds waited{};
+  for (const int pid : all_processes()) {
+    if (getpgid(pid) != group) continue;
+    const Texts fields = split(read_bytes(fmt::format("/proc/{}/schedstat", pid), 1).value_or(""), ' ');
+    if (fields.size() > 1) waited += std::chrono::nanoseconds(integer(fields[1]).value_or(0));
+  }
+  return std::chrono::duration_cast<std::chrono::milliseconds>(waited);
+}
+
 }  // namespace smoke

@@ -22,4 +22,6 @@ uint64_t processor_time_of_group(int group) {
   return time;
 }
 
+std::chrono::milliseconds time_without_core_of_group(int /*group*/) { return {}; }
+
 }  // namespace smoke

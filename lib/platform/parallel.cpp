@@ -1,7 +1,6 @@
 #include "platform/parallel.hpp"
 
 #include <atomic>
-#include <future>
 #include <mutex>
 
 #include "platform/system.hpp"
@@ -23,19 +22,6 @@ void in_parallel(size_t count, size_t threads, const std::function<void(size_t)>
   };
   run_on_threads(std::min(count, threads), worker);
   if (thrown) std::rethrow_exception(thrown);
-}
-
-std::jthread start_on_spare_core(const std::function<void()>& work) try {
-  std::promise<void> moved;
-  std::jthread thread([task = std::packaged_task<void()>(work), was_moved = moved.get_future()]() mutable {
-    task();
-    was_moved.wait();  // to move a thread that has ended would move the caller
-  });
-  move_to_another_core(thread);
-  moved.set_value();
-  return thread;
-} catch (const std::system_error&) {
-  return {};
 }
 
 void Gate::lock() {

@@ -11,9 +11,6 @@ namespace smoke {
 /// exception once all have ended.
 void in_parallel(size_t count, size_t threads, const std::function<void(size_t)>& work);
 
-/// Starts work that only saves time later, so it may fail, or never start.
-std::jthread start_on_spare_core(const std::function<void()>& work);
-
 /// A lock that up to `places` threads can hold at once.
 class Gate {
  public:

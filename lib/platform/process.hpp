@@ -16,6 +16,7 @@ struct VariableOrder {
 using Environment = std::map<std::string, std::string, VariableOrder>;
 Environment our_environment();
 
+/// A program to start, with all that it gets.
 struct Command {
   std::vector<std::string> argv;
   Environment environment;  ///< all of it; its PATH is the one searched
@@ -33,9 +34,14 @@ class Child {
   virtual bool finished() const = 0;
   /// "exited with status 3" or "was killed by signal 11 (Segmentation fault)"; nothing while it runs.
   virtual std::optional<std::string> ending() const = 0;
-  virtual bool succeeded() const = 0;
+  /// As a shell gives it: 128 plus the signal, if one killed it.
+  virtual std::optional<int> exit_status() const = 0;
+  bool succeeded() const { return exit_status() == 0; }
   /// Grows while it or its descendants keep a core busy.
   virtual uint64_t processor_time() const = 0;
+  /// How long it and its descendants have waited for a free core. Only Linux says.
+  virtual Millis time_without_core() const { return 0ms; }
+  virtual void close_input() = 0;
   /// Closes its input, then asks it and its descendants to end, then kills them. True if that last was needed.
   virtual bool stop() = 0;
 

@@ -148,7 +148,12 @@ class PosixChild final : public Child {
   }
 
   bool finished() const override { return !stdout_; }
-  bool succeeded() const override { return wait_status_ == 0; }
+  void close_input() override { stdin_ = Handle(); }
+
+  std::optional<int> exit_status() const override {
+    if (!wait_status_) return std::nullopt;
+    return WIFEXITED(*wait_status_) ? WEXITSTATUS(*wait_status_) : 128 + WTERMSIG(*wait_status_);
+  }
 
   std::optional<std::string> ending() const override {
     if (!wait_status_) return std::nullopt;
@@ -158,6 +163,7 @@ class PosixChild final : public Child {
   }
 
   uint64_t processor_time() const override { return processor_time_of_group(pid_); }
+  Millis time_without_core() const override { return time_without_core_of_group(pid_); }
 
   bool stop() override {
     if (std::exchange(stopped_, true)) return false;

@@ -168,7 +168,10 @@ class WindowsChild final : public Child {
   }
 
   bool finished() const override { return !stdout_.is_open(); }
-  bool succeeded() const override { return exit_code_ == 0U; }
+  void close_input() override { stdin_.close(); }
+  std::optional<int> exit_status() const override {
+    return exit_code_ ? std::optional(static_cast<int>(*exit_code_)) : std::nullopt;
+  }
 
   std::optional<std::string> ending() const override {
     if (!exit_code_) return std::nullopt;

@@ -47,6 +47,10 @@ Finding not_started(const Command& command, const Path& program, std::error_code
   const std::string seen = fmt::format("Cannot start {}: {}.", program.string(), error.message());
   if (error == std::errc::no_such_file_or_directory)
     return with_hint_for_line(code::command_not_found("{}", seen), command);
+  if (error == std::errc::executable_format_error) {
+    return code::command_not_started("{}", seen)
+        .with_hint("The file is for another system or processor, or is a script with no #! line.");
+  }
   return (is_shortage(error) ? code::out_of_resources : code::command_not_started)("{}", seen);
 }
 

@@ -31,9 +31,6 @@ inline constexpr size_t thread_stack_bytes = size_t{8} << 20U;
 /// Runs `work`, which must not throw, on this thread and on as many of `count - 1` others as can be started.
 void run_on_threads(size_t count, const std::function<void()>& work);
 
-/// Linux would first run a new thread on the core of the one that made it, in its place.
-void move_to_another_core(std::jthread& thread);
-
 bool open_with_default_browser(Processes& processes, const std::string& link);
 
 /// "Linux 6.1.0 x86_64".

@@ -87,15 +87,6 @@ void run_on_threads(size_t count, const std::function<void()>& work) {
   for (const pthread_t& other : others) pthread_join(other, nullptr);
 }
 
-void move_to_another_core([[maybe_unused]] std::jthread& thread) {
-#ifdef __linux__
-  cpu_set_t others{};
-  sched_getaffinity(0, sizeof others, &others);
-  CPU_CLR(sched_getcpu(), &others);
-  pthread_setaffinity_np(thread.native_handle(), sizeof others, &others);
-#endif
-}
-
 bool open_with_default_browser(Processes& processes, const std::string& link) {
   const Texts openers = this_host == Host::macos ? Texts{"open"} : Texts{"xdg-open", "wslview", "open"};
   return std::ranges::any_of(openers, [&](const std::string& opener) {

@@ -75,8 +75,6 @@ void run_on_threads(size_t count, const std::function<void()>& work) {
   work();
 }
 
-void move_to_another_core(std::jthread& /*thread*/) {}
-
 std::string system_description() {
   OSVERSIONINFOW version{.dwOSVersionInfoSize = sizeof version};
   GetVersionExW(&version);  // true, since the manifest names Windows 10

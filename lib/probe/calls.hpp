@@ -27,6 +27,8 @@ void run_checks(Session& session, Breadth breadth);
 void call_other_tools(Session& session);
 /// guards.cpp: the steps of --deep that need another connection.
 void open_second_session(Session& session);
+void connect_after_session_end(Session& session);
 void call_without_credentials(Session& session);
+void send_foreign_origin(Session& session);
 
 }  // namespace smoke

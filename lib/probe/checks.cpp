@@ -2,6 +2,7 @@
 #include "base/codes.hpp"
 #include "base/credentials.hpp"
 #include "base/regex.hpp"
+#include "cause/classifier.hpp"
 #include "probe/calls.hpp"
 #include "schema/validate.hpp"
 
@@ -45,6 +46,8 @@ class Checker {
     if (!pinned) return fail(code::expectation_failed("{} cannot be called: {}.", check.tool, pinned.error().reason));
     safe_tools::Call& made = pinned->call;
     if (check.arguments) made.arguments = filled_in(made.arguments, made.taken);
+    const auto ours = safe_tools::judge(*tool, safe_tools::Tier::annotated);
+    made.is_known_safe = ours && ours->call.arguments == made.arguments;
 
     const auto start = Clock::now();
     const auto reply = send_call(session_, *tool, made, step);
@@ -52,10 +55,12 @@ class Checker {
     session_.recorder.keep_result(mcp::Recorder::Need::for_checks);
     const Json result = TRY(check.expects_error ? as_error(check, reply, step) : reply);
     if (check.expects_error) {
-      if (const auto said = mcp::text_of_blocks(result); check.expect_text.empty() && safe_tools::tells_of_outage(said))
-        return fail(
-            code::tool_error("{} was to return an error, but this one is an outage: {}", check.tool, excerpt(said, 500))
-                .with_evidence({.body = said}));
+      const std::string said = mcp::text_of_blocks(result);
+      if (check.expect_text.empty() && cause::diagnose(said).is_servers_own()) {
+        return fail(code::tool_error("{} was to return an error, but this one is not about its arguments: {}",
+                                     check.tool, excerpt(said, 500))
+                        .with_evidence({.body = said}));
+      }
       TRY(check_text(session_, check.tool, result, check.expect_text));
     } else {
       TRY(judge_result(session_, *tool, result, check.expect_text, step));
@@ -174,6 +179,9 @@ void run_checks(Session& session, Breadth breadth) {
     if (!session.step(StepKind::tools_call, [&](Step& step) { return checker.run(check, step); }))
       checker.forget_values_of(check);
     session.settle(kind, index);
+    // This check is not sent again, but the next need not meet the same limit.
+    if (includes(session.result.steps.back().findings, code::origin_crowded) && index + 1 < checks.size())
+      session.caller.wait_to_retry(net::RetrySafety::always, session.options.client.timeout);
   }
   if (session.result.steps.back().kind != StepKind::tools_call) session.result.steps.push_back({StepKind::tools_call});
 }

@@ -1,5 +1,6 @@
 // Gathers what the clients' rules need to know of a server, besides its tools.
 #include "base/codes.hpp"
+#include "platform/programs.hpp"
 #include "probe/session.hpp"
 
 namespace smoke {
@@ -18,6 +19,12 @@ bool refuses_agent(const Session& first, mcp::HttpEndpoint endpoint, const std::
          !connected.error().is(code::interrupted, code::single_session, code::http_rate_limited, code::origin_crowded);
 }
 
+std::string program_folder(const mcp::Endpoint& endpoint) {
+  const auto* command = std::get_if<Command>(&endpoint);
+  if (command == nullptr || Path(command->argv.front()).has_parent_path()) return "";
+  return program_of(*command).value_or(Path()).parent_path().string();
+}
+
 }  // namespace
 
 void survey_server(Session& session) {
@@ -26,6 +33,7 @@ void survey_server(Session& session) {
   clients::ServerFacts facts{.transport = name_of(*result.transport),
                              .revision = name_of(*result.revision),
                              .stateless_only = includes(result.step(StepKind::initialize).findings, code::one_era_only),
+                             .program_folder = program_folder(session.target.endpoint),
                              .startup_ms = session.client.startup().count(),
                              .required = session.target.settings.required,
                              .pages = session.tool_pages,

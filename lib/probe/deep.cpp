@@ -4,6 +4,7 @@
 #include "base/codes.hpp"
 #include "base/credentials.hpp"
 #include "base/regex.hpp"
+#include "cause/classifier.hpp"
 #include "probe/calls.hpp"
 
 namespace smoke {
@@ -55,7 +56,8 @@ class DeepProbe {
     if (!client_.is_stateless()) ask(StepKind::ping, "ping", {});
     if (server.offers("resources")) read_a_resource();
     if (server.offers("prompts")) get_a_prompt();
-    if (server.offers("logging") && !client_.is_stateless())
+    // A server that others use may have one level for them all.
+    if (server.offers("logging") && !client_.is_stateless() && server.transport == mcp::TransportKind::stdio)
       ask(StepKind::logging_set_level, "logging/setLevel", {{"level", "info"}});
     check_apps();
   }
@@ -71,7 +73,7 @@ class DeepProbe {
       if (outcome.error().evidence.has_rpc_code(mcp::rpc_code::method_not_found)) {
         return fail(code::method_missing("A method that it should have is missing. {}", said));
       }
-      if (!guessing_ || safe_tools::tells_of_outage(outcome.error().evidence.said())) return outcome;
+      if (!guessing_ || cause::diagnose(outcome.error().evidence.said()).is_servers_own()) return outcome;
       return fail(code::arguments_rejected("It rejected the arguments that we made up. {}", said)
                       .with_hint("Try it with real ones: mcp-smoke call."));
     });

@@ -17,9 +17,15 @@ struct EntrySettings {
   std::optional<Millis> request_limit;
   bool required = false;  ///< its client must wait for it to start
   std::vector<Clue> clues;
+  clients::Manners manners;   ///< of the client that the probe stands in for
+  std::string stated_folder;  ///< the entry's "cwd"
 
   mcp::ClientOptions applied_to(mcp::ClientOptions options, const mcp::Endpoint& endpoint) const {
-    if (std::holds_alternative<Command>(endpoint)) {
+    const bool wants_apps = options.answers.manners.apps;
+    options.answers.manners = manners;
+    options.answers.manners.apps |= wants_apps;
+    if (const auto* command = std::get_if<Command>(&endpoint)) {
+      if (!manners.starts_in_root) options.answers.root = command->folder;  // a remote server is told of no folder
       options.startup_timeout = start_limit.value_or(options.startup_timeout);
     } else if (start_limit || request_limit) {
       options.handshake_timeout = start_limit.value_or(std::max(options.timeout, request_limit.value_or(0s)));

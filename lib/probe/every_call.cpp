@@ -83,11 +83,19 @@ class Scout {
 
 bool may_go_on(const Session& session) { return session.called.size() < max_calls && !session.connection_failed(); }
 
-/// False if there was none to make. Those that read only the server itself wait, lest they hide an outage.
-bool make_new_calls(Session& session, const safe_tools::Choice& choice, bool reading_itself) {
+/// The order of the calls. One may wait for an identifier, and one that reads only the server itself could hide an
+/// outage.
+enum class Turn { early, after_lists, last };
+
+Turn turn_of(const safe_tools::Call& call) {
+  return call.reads_itself ? Turn::last : call.gains_by_waiting ? Turn::after_lists : Turn::early;
+}
+
+/// Makes the calls whose turn has come. False if there was none to make.
+bool make_new_calls(Session& session, const safe_tools::Choice& choice, Turn turn) {
   const size_t before = session.called.size();
   for (const safe_tools::Call& call : choice.calls) {
-    if (call.reads_itself != reading_itself || session.called.contains(call.tool) || !may_go_on(session)) continue;
+    if (turn_of(call) > turn || session.called.contains(call.tool) || !may_go_on(session)) continue;
     session.step(StepKind::tools_call, [&](Step& step) { return try_calls(session, std::span(&call, 1), {}, step); });
   }
   return session.called.size() > before;
@@ -116,14 +124,14 @@ void call_other_tools(Session& session) {
   safe_tools::Choice choice = safe_tools::choose(session.tools, policy, &session.identifiers);
   bool scouted = false;
   for (size_t round = 1; round < max_rounds && may_go_on(session); ++round) {
-    if (!make_new_calls(session, choice, /*reading_itself=*/false)) {
+    if (!make_new_calls(session, choice, Turn::early)) {
       if (!choice.lacks_arguments || choice.skip || std::exchange(scouted, true)) break;
       Scout(session).run();
     }
     choice = safe_tools::choose(session.tools, policy, &session.identifiers);
   }
-  make_new_calls(session, choice, /*reading_itself=*/false);
-  make_new_calls(session, choice, /*reading_itself=*/true);
+  make_new_calls(session, choice, Turn::after_lists);
+  make_new_calls(session, choice, Turn::last);
   explain_the_rest(session, choice);
 
   if (session.called.empty()) return;

@@ -1,4 +1,5 @@
-// --deep: whether a server takes two clients at once, and whether it asks for the credentials that it was given.
+// The steps of --deep that need another connection: does the server take two clients, outlive a session, and turn
+// strangers away?
 #include "base/codes.hpp"
 #include "probe/calls.hpp"
 #include "safe_tools/results.hpp"
@@ -6,20 +7,48 @@
 namespace smoke {
 namespace {
 
+/// Another client of the session's server, on the transport that worked.
+class OtherClient {
+ public:
+  OtherClient(const Session& first, mcp::HttpEndpoint endpoint, const mcp::Context& context)
+      : endpoint_(on_transport(std::move(endpoint), first.result.transport)),
+        client_(first.options.route(endpoint_, context), first.options_to_reconnect(), context) {}
+
+  mcp::Client* operator->() { return &client_; }
+  mcp::Client& operator*() { return client_; }
+
+ private:
+  static mcp::Endpoint on_transport(mcp::HttpEndpoint endpoint, std::optional<mcp::TransportKind> transport) {
+    endpoint.transport = transport;
+    return endpoint;
+  }
+
+  mcp::Endpoint endpoint_;
+  mcp::Client client_;
+};
+
+/// A finding of that kind, unless the failure was ours or a rate limit's.
+auto blamed(const Code& kind, std::string_view what, const Finding& why) {
+  if (why.is(code::http_rate_limited))
+    return fail(code::paced("A rate limit kept it from being tested. {}", why.message));
+  return fail(why.is_ours() ? why : kind("{}. {}", what, why.message));
+}
+
 Result<void> use_both(Session& first, mcp::Client& second) {
-  const auto blamed = [](std::string_view what, const Finding& why) {
-    if (why.is(code::http_rate_limited))
-      return fail(code::paced("A rate limit kept it from being tested. {}", why.message));
-    return fail(why.is_ours() ? why : code::second_session_failed("{}. {}", what, why.message));
-  };
   const auto ask = [](mcp::Client& client) {
     return client.request({.method = "tools/list", .tests_session = true}).map([](const Json&) {});
   };
   if (const auto opened = second.connect().and_then([&] { return ask(second); }); !opened)
-    return blamed("A second session beside the first did not work", opened.error());
+    return blamed(code::second_session_failed, "A second session beside the first did not work", opened.error());
   if (const auto kept = ask(first.client); !kept)
-    return blamed("The first session broke once a second was open", kept.error());
+    return blamed(code::second_session_failed, "The first session broke once a second was open", kept.error());
   return {};
+}
+
+/// Whether the step left the server in a state in which another connection would tell nothing new.
+bool has_met_trouble(const Session& session, StepKind kind) {
+  const Step& step = session.result.step(kind);
+  return step.error() != nullptr || (step.status() == Status::skipped && includes(step.findings, code::paced));
 }
 
 /// One of the user's own is repeated only if we too take its tool for one that reads.
@@ -35,11 +64,40 @@ void open_second_session(Session& session) {
   const auto* http = http_of(session.target.endpoint);
   // Over stdio each client has a process of its own, and what fails in one session says nothing about two.
   if (http == nullptr || session.tools.empty() || session.connection_failed()) return;
-  mcp::HttpEndpoint same = *http;
-  same.transport = session.result.transport;
-  const mcp::Endpoint endpoint = std::move(same);
-  mcp::Client second(session.options.route(endpoint, session), session.options_to_reconnect(), session);
-  session.step(StepKind::second_session, [&](Step&) { return use_both(session, second); });
+  OtherClient second(session, *http, session);
+  session.step(StepKind::second_session, [&](Step&) { return use_both(session, *second); });
+}
+
+void connect_after_session_end(Session& session) {
+  const auto* http = http_of(session.target.endpoint);
+  const bool has_failed = has_met_trouble(session, StepKind::second_session);
+  if (http == nullptr || session.client.is_stateless() || has_failed || session.connection_failed()) return;
+  OtherClient next(session, *http, session);
+  session.step(StepKind::after_session_end, [&](Step&) -> Result<void> {
+    const auto opened = next->connect();
+    if (opened) return {};
+    return blamed(code::ends_with_session, "After the end of its session, the server took no new one", opened.error());
+  });
+}
+
+void send_foreign_origin(Session& session) {
+  const auto* http = http_of(session.target.endpoint);
+  const bool is_gone =
+      has_met_trouble(session, StepKind::second_session) || has_met_trouble(session, StepKind::after_session_end);
+  if (http == nullptr || !http->url.is_loopback() || is_gone || session.connection_failed()) return;
+  mcp::HttpEndpoint from_page = *http;
+  set_field(from_page.headers, {"Origin", "https://other-site.example"});
+  mcp::Workspace apart(session);
+  OtherClient page(session, from_page, apart.context);
+  session.step(StepKind::foreign_origin, [&](Step& step) -> Result<void> {
+    const auto opened = page->connect();
+    if (!opened && opened.error().is_ours()) return fail(opened.error());
+    step.result = opened ? "accepted" : "refused";
+    if (opened)
+      session.notes.add(
+          code::origin_not_checked("It listens on this machine, and accepted a request with a foreign Origin."));
+    return {};
+  });
 }
 
 void call_without_credentials(Session& session) {
@@ -58,15 +116,14 @@ void call_without_credentials(Session& session) {
   });
   if (call == session.worked.end()) return skip("no call that worked is safe to repeat");
 
-  mcp::HttpEndpoint bare{http->url, http->headers, session.result.transport};
+  mcp::HttpEndpoint bare{http->url, http->headers};
   std::erase_if(bare.headers, [&](const Field& header) { return has(session.target.credential_names, header.name); });
-  const mcp::Endpoint endpoint = std::move(bare);
   mcp::Workspace apart(session);  // the refusal that is due is no fault
-  mcp::Client stranger(session.options.route(endpoint, apart.context), session.options_to_reconnect(), apart.context);
+  OtherClient stranger(session, bare, apart.context);
   session.step(StepKind::without_credentials, [&](Step& step) -> Result<void> {
     const Json params{{"name", call->tool}, {"arguments", call->arguments}};
-    const auto reply = stranger.connect().and_then(
-        [&] { return stranger.request({"tools/call", params, tool_of(*call).input_schema, /*may_write=*/true}); });
+    const auto reply = stranger->connect().and_then(
+        [&] { return stranger->request({"tools/call", params, tool_of(*call).input_schema, /*may_write=*/true}); });
     if (!reply && reply.error().is_ours()) return fail(reply.error());
     if (!reply || at(*reply, "isError") == true ||
         safe_tools::appraise(tool_of(*call), *reply).reading == safe_tools::Reading::failure) {

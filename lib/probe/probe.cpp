@@ -38,6 +38,12 @@ Result<void> complete_call_policy(Session& session) {
 
 void call_tools(Session& session, Breadth breadth) {
   using enum Expectation::Kind;
+  // Any server can give itself the name of a curated one.
+  if (session.calls.built_in != nullptr && !safe_tools::is_meant_for(*session.calls.built_in, session.tools)) {
+    session.calls.built_in = nullptr;
+    session.privacy.preview = std::min(session.privacy.preview, preview_for(session.calls, session.options.preview));
+  }
+  if (session.calls.user.checks.size() > 1) session.caller.add_load();
   if (auto listed = compare_rules_with_tools(session); !listed) {
     session.step(StepKind::tools_call, [&](Step&) { return listed; });
   } else if (session.calls.enabled && !session.calls.user.checks.empty()) {
@@ -45,6 +51,7 @@ void call_tools(Session& session, Breadth breadth) {
   } else {
     session.step(StepKind::tools_call, [&](Step& step) { return call_safe_tool(session, step); });
     for (const auto kind : {pinned_call, result_text}) session.settle(kind);
+    if (breadth == Breadth::as_asked) call_follow_up(session);
   }
   if (session.options.every_tool || session.options.deep) session.caller.add_load();
   if (session.calls.enabled && session.options.every_tool && breadth == Breadth::as_asked) call_other_tools(session);
@@ -76,7 +83,9 @@ void run_steps(Session& session, Breadth breadth) {
   if (session.options.deep && breadth == Breadth::as_asked) {
     open_second_session(session);
     session.client.close();
+    connect_after_session_end(session);
     call_without_credentials(session);
+    send_foreign_origin(session);
   }
   session.client.close();
 }
@@ -139,8 +148,8 @@ void note_environment(const Command& command, const Observations& seen, Session&
     if (!environment(name).empty() && !command.environment.contains(name) && !has(names, name)) names.push_back(name);
   }
   if (names.empty()) return;
-  session.notes.add(code::child_environment("It speaks of {}, which this shell has and its client would not pass on.",
-                                            list_some(names)));
+  session.notes.add(code::child_environment(
+      "The error mentions {}. This shell has it, but the config entry does not pass it on.", list_some(names)));
 }
 
 Classification classify(const Observations& seen, const Session& session, int last_status) {

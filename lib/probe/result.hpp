@@ -25,6 +25,7 @@ struct ToolCall {
   Json arguments;
 };
 
+/// What a step does. The first three make a plain run, and --deep adds the others.
 enum class StepKind {
   initialize,
   tools_list,
@@ -39,11 +40,25 @@ enum class StepKind {
   apps,
   second_session,
   without_credentials,
+  after_session_end,
+  foreign_origin,
 };
 /// The keys of the JSON report.
-inline constexpr std::array<std::string_view, 13> step_names{
-    "initialize",  "toolsList",  "toolsCall",       "ping", "resourcesList", "resourceTemplatesList", "resourcesRead",
-    "promptsList", "promptsGet", "loggingSetLevel", "apps", "secondSession", "withoutCredentials"};
+inline constexpr std::array<std::string_view, 15> step_names{"initialize",
+                                                             "toolsList",
+                                                             "toolsCall",
+                                                             "ping",
+                                                             "resourcesList",
+                                                             "resourceTemplatesList",
+                                                             "resourcesRead",
+                                                             "promptsList",
+                                                             "promptsGet",
+                                                             "loggingSetLevel",
+                                                             "apps",
+                                                             "secondSession",
+                                                             "withoutCredentials",
+                                                             "afterSessionEnd",
+                                                             "foreignOrigin"};
 
 /// One request of a probe, or a few that belong together, and what was found during it.
 struct Step {

@@ -40,7 +40,8 @@ class Session : public mcp::Context {
   size_t tool_pages = 0;
   std::set<std::string> called;
   std::vector<safe_tools::Call> worked;
-  safe_tools::Identifiers identifiers;   ///< under --all
+  std::optional<std::string> follow_up;  ///< a better tool to call, once the first call has shown an identifier
+  safe_tools::Identifiers identifiers;   ///< for that, and under --all
   safe_tools::Appraisal last_appraisal;  ///< of the last result that did not set isError
   std::optional<Finding> last_fault;
 };
@@ -49,6 +50,8 @@ class Session : public mcp::Context {
 Result<void> list_tools(Session& session, Step& step);
 /// tool_call.cpp: chooses a safe call, makes it and judges its result.
 Result<void> call_safe_tool(Session& session, Step& step);
+/// tool_call.cpp: a step for the follow-up, if there is one and it now has its identifier.
+void call_follow_up(Session& session);
 /// client_fit.cpp: applies the clients' rules to the server itself, once its session has ended.
 void survey_server(Session& session);
 /// deep.cpp: the read-only steps of --deep.

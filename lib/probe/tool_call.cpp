@@ -1,5 +1,6 @@
 // Makes a safe call, and judges its result.
 #include "base/codes.hpp"
+#include "cause/classifier.hpp"
 #include "probe/calls.hpp"
 #include "probe/output_check.hpp"
 #include "safe_tools/blame.hpp"
@@ -27,11 +28,8 @@ Finding no_call(const Session& session, const safe_tools::Choice& choice) {
   if (!choice.skip)
     finding.message +=
         fmt::format(" The nearest is {}: {}.", excerpt(nearest->name), excerpt(choice.nearest->reason, 400));
-  // A URL may hold a secret, or a port that changes.
-  const auto& name = session.client.server().name;
-  const auto& identity = contains(session.target.name, "://") && !name.empty() ? name : session.target.name;
   return finding.with_hint("If you know that a call is safe, pin it in a file for --safe-tools: " +
-                           excerpt(safe_tools::pin_example(identity, *nearest), 1000));
+                           excerpt(safe_tools::pin_example(session.target.name, *nearest), 1000));
 }
 
 /// What --no-call has kept us from doing.
@@ -63,20 +61,15 @@ bool has_back_end(const Session& session) {
          std::ranges::any_of(session.tools, [](const Tool& tool) { return tool.open_world == true; });
 }
 
-/// Its other lines may be content.
-std::string outage_line(std::string_view log) {
-  const Texts lines = split(log, '\n');
-  const auto found = std::ranges::find_if(lines, safe_tools::tells_of_outage);
-  return found == lines.end() ? "" : *found;
-}
-
 /// A call that went well passes only if it did a piece of the server's real work.
 Result<void> check_reach(Session& session, const Call& call) {
-  if (call.source != Tier::user && safe_tools::tells_of_outage(session.recorder.logged_meanwhile)) {
+  // Only that line is quoted, since the others may be content.
+  const auto outage =
+      call.source == Tier::user ? std::nullopt : cause::outage_in_log(session.recorder.logged_meanwhile);
+  if (outage) {
     std::erase_if(session.worked, [&](const Call& made) { return made.tool == call.tool; });
     return fail(code::back_end_not_reached("{} answered, but the back end was not reached, going by its log: {}.",
-                                           call.tool,
-                                           session.privacy.quote_error(outage_line(session.recorder.logged_meanwhile)))
+                                           call.tool, session.privacy.quote_error(*outage))
                     .with_hint("It may have answered from a fallback. Check that it can reach what it logged."));
   }
   const auto did_real_work = [](const Call& made) { return !made.reads_itself; };
@@ -95,9 +88,38 @@ Result<void> check_reach(Session& session, const Call& call) {
 
 /// What the tool said of its failure; nothing if the failure was not the tool's.
 std::string complaint_in(const Finding& fault) {
-  if (fault.is(code::tool_error, code::result_is_error)) return fault.evidence.body;
-  const Json& data = at(fault.evidence.rpc_error, "data");
-  return text_at(fault.evidence.rpc_error, "message") + (data.is_null() ? "" : " " + as_text(data));
+  return fault.is(code::tool_error, code::result_is_error) || !fault.evidence.rpc_error.is_null()
+             ? fault.evidence.said()
+             : "";
+}
+
+/// A note, if the failure of a call that we chose says nothing about the server's health.
+std::optional<Finding> excuse_for(const Session& session, const Tool& tool, const Call& call, const Finding& fault,
+                                  const Step& step) {
+  const std::string complaint = complaint_in(fault);
+  if (complaint.empty()) return std::nullopt;
+  const std::string attempt =
+      fmt::format("{} {} ({})", call.tool, excerpt(dump(step.call.value_or(ToolCall()).arguments)),
+                  fault.is(code::tool_error) ? excerpt(complaint) : session.privacy.quote_error(complaint));
+  if (safe_tools::blames_our_arguments(tool, call, complaint))
+    return code::arguments_rejected("It rejected the arguments that we chose: {}.", attempt);
+  if (call.source == Tier::user) return std::nullopt;
+  if (cause::diagnose(complaint).cause == Cause::no_results)
+    return code::no_results("It found nothing, and called that an error: {}.", attempt);
+  if (const auto first = safe_tools::tool_to_call_first(session.tools, call, complaint))
+    return code::setup_call_needed("It wants {} to be called first: {}.", excerpt(*first), attempt);
+  return std::nullopt;
+}
+
+/// Under --wait, a safe call is sent again for as long as the server says that it is still starting.
+Result<void> call_and_judge(Session& session, const Tool& tool, const Call& call, const Texts& expected, Step& step) {
+  for (Backoff backoff(session.options.client.wait, session.run.stop);;) {
+    auto outcome = send_call(session, tool, call, step).and_then([&](const Json& result) {
+      return judge_result(session, tool, result, expected, step);
+    });
+    const bool is_starting = !outcome && cause::diagnose(complaint_in(outcome.error())).cause == Cause::starting;
+    if (!is_starting || call.source == Tier::user || !backoff.wait()) return outcome;
+  }
 }
 
 /// A result that holds the text that its entry expects is at worst doubtful.
@@ -138,7 +160,7 @@ Result<Json> send_call(Session& session, const Tool& tool, const Call& call, Ste
   auto result = session.client.request({.method = "tools/call",
                                         .params = object_of({{"name", tool.name}, {"arguments", call.arguments}}),
                                         .input_schema = tool.input_schema,
-                                        .may_write = call.source == Tier::user});
+                                        .may_write = call.source == Tier::user && !call.is_known_safe});
   privacy.identifiers.clear();
   if (!result) return result;
   step.ending = Step::Ending::answered;
@@ -146,7 +168,8 @@ Result<Json> send_call(Session& session, const Tool& tool, const Call& call, Ste
   session.last_appraisal = safe_tools::appraise(tool, *result);
   if (session.last_appraisal.reading == Reading::failure) return result;
   session.worked.push_back(call);
-  if (session.options.every_tool) session.identifiers.learn(tool.name, mcp::data_of(*result));
+  if (session.options.every_tool || session.follow_up)
+    session.identifiers.learn(tool.name, mcp::data_of(*result), call.arguments);
   return result;
 }
 
@@ -174,26 +197,24 @@ Result<void> judge_result(Session& session, const Tool& tool, const Json& result
 }
 
 Result<void> try_calls(Session& session, std::span<const Call> calls, const Texts& expected, Step& step) {
-  Texts rejections;
+  std::optional<Finding> excuses;
   for (const Call& call : calls) {
     const Tool& tool = *std::ranges::find(session.tools, call.tool, &Tool::name);
-    auto outcome = send_call(session, tool, call, step).and_then([&](const Json& result) {
-      return judge_result(session, tool, result, expected, step);
-    });
+    auto outcome = call_and_judge(session, tool, call, expected, step);
     if (outcome) return check_reach(session, call);
-    const Finding& fault = outcome.error();
-    if (fault.is(code::process_exited))
-      return fail(
-          fault.with_hint(fmt::format("It started well, and died in the call of {}. Look at that tool.", call.tool)));
+    Finding& fault = outcome.error();
+    if (fault.is(code::process_exited)) {
+      fault.message = fmt::format("The server started, and died in the call of {}. {}", call.tool, fault.message);
+      fault.hint = "Look at the code of that tool.";
+    }
     if (fault.evidence.has_rpc_code(mcp::rpc_code::missing_capability))
       return fail(code::question_unanswered("{}", fault.message));
-    const std::string complaint = complaint_in(fault);
-    if (!safe_tools::blames_our_arguments(tool, call, complaint)) return outcome;
-    const std::string shown = fault.is(code::tool_error) ? excerpt(complaint) : session.privacy.quote_error(complaint);
-    rejections.push_back(
-        fmt::format("{} {} ({})", call.tool, excerpt(dump(step.call.value_or(ToolCall()).arguments)), shown));
+    const auto excuse = excuse_for(session, tool, call, fault, step);
+    if (!excuse) return outcome;
+    if (excuses) excuses->message += " " + excuse->message;
+    if (!excuses) excuses = excuse;
   }
-  return fail(code::arguments_rejected("It rejected the arguments that we chose: {}.", fmt::join(rejections, "; ")));
+  return fail(excuses.value());
 }
 
 Result<void> call_safe_tool(Session& session, Step& step) {
@@ -210,12 +231,22 @@ Result<void> call_safe_tool(Session& session, Step& step) {
     return fail(why);
   }
 
+  if (!session.options.every_tool) session.follow_up = choice.follow_up;
   // Under --all the others get steps of their own.
   const auto calls = std::span(choice.calls).first(session.options.every_tool ? 1 : choice.calls.size());
   auto outcome = try_calls(session, calls, policy.user.expect_text, step);
   const auto made = std::ranges::find(calls, step.call.value_or(ToolCall()).tool, &Call::tool);
   if (made != calls.end()) session.result.tool_reason = made->reason;
   return outcome;
+}
+
+void call_follow_up(Session& session) {
+  const auto tool = std::exchange(session.follow_up, {});
+  if (!tool || session.worked.empty()) return;
+  const auto calls = safe_tools::choose(session.tools, session.calls, &session.identifiers).calls;
+  const auto call = std::ranges::find(calls, *tool, &Call::tool);
+  if (call == calls.end()) return;
+  session.step(StepKind::tools_call, [&](Step& step) { return try_calls(session, std::span(&*call, 1), {}, step); });
 }
 
 }  // namespace smoke

@@ -58,7 +58,7 @@ Result<void> list_tools(Session& session, Step& step) {
   }
   if (server.capabilities.is_object() && !server.capabilities.contains("tools")) {
     session.report("It has tools, but /capabilities/tools is missing.",
-                   {{wire::Reader::ts2, wire::Reader::gemini, wire::Reader::opencode}},
+                   {{ClientKind::ts2, ClientKind::gemini, ClientKind::opencode}},
                    "Advertise the capability: some clients never ask for the tools without it.");
   }
 

@@ -41,7 +41,7 @@ class Grid {
 
  private:
   size_t column_width(ClientKind client) const {
-    return in_words_ ? std::max(word_width, name_in(clients::names, client).size()) + 2 : mark_width;
+    return in_words_ ? std::max(word_width, clients::info_of(client).name.size()) + 2 : mark_width;
   }
 
   size_t table_width() const {
@@ -55,7 +55,7 @@ class Grid {
     std::string steps;
     std::string cells;
     for (const ClientKind client : columns_) {
-      const std::string_view name = name_in(clients::names, client);
+      const std::string_view name = clients::info_of(client).name;
       if (!in_words_) steps += fmt::format("{:{}}  {}{}\n", "", names_, paint(cells, Colour::dim, style_), name);
       cells += fmt::format("{:{}}", in_words_ ? name : "│", column_width(client));
     }

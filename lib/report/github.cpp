@@ -72,7 +72,7 @@ std::string markdown_grid(std::span<const ServerResult* const> servers, const Cl
   std::string heading = "| Server |";
   std::string rule = "|---|";
   for (const ClientKind client : columns) {
-    heading += fmt::format(" {} |", name_in(clients::names, client));
+    heading += fmt::format(" {} |", clients::info_of(client).name);
     rule += "---|";
   }
   return fmt::format("\n{} Tokens | Heaviest tools |\n{}--:|---|\n{}\n{}. {}\n", heading, rule,

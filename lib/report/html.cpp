@@ -151,7 +151,7 @@ object cell_view(const clients::Verdict* verdict) {
 object grid_view(std::span<const ServerResult* const> servers, const Clients& columns) {
   list headings;
   for (const ClientKind client : columns)
-    headings.emplace_back(object{{"label", std::string(name_in(clients::labels, client))}});
+    headings.emplace_back(object{{"label", std::string(clients::info_of(client).label)}});
   list rows;
   for (const ServerResult* server : servers) {
     list cells;

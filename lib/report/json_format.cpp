@@ -34,6 +34,7 @@ Json write_finding(const StepFinding& placed) {
                           {"step", placed.step == nullptr ? Json() : Json(placed.step->name())},
                           {"message", finding.message},
                           {"hint", finding.hint}});
+  if (finding.cause != Cause::unknown) value["cause"] = name_in(cause_names, finding.cause);
   if (finding.ignored) value["ignored"] = true;
   return value;
 }
@@ -43,6 +44,7 @@ Finding read_finding(const Json& value) {
           .effect = named_in<Effect>(effect_names, text_at(value, "effect")).value_or(Effect::note),
           .message = text_at(value, "message"),
           .hint = text_at(value, "hint"),
+          .cause = named_in<Cause>(cause_names, text_at(value, "cause")).value_or(Cause::unknown),
           .ignored = at(value, "ignored") == true};
 }
 
@@ -67,9 +69,9 @@ clients::Reason read_reason(const Json& value) {
 Json write_verdicts(const clients::Verdicts& verdicts) {
   Json value = Json::object();
   for (const auto& [client, verdict] : verdicts) {
-    value[name_in(clients::names, client)] = {{"outcome", name_in(clients::outcome_names, verdict.outcome)},
-                                              {"onlyReported", verdict.only_reported},
-                                              {"findings", write_each(verdict.reasons, write_reason)}};
+    value[clients::info_of(client).name] = {{"outcome", name_in(clients::outcome_names, verdict.outcome)},
+                                            {"onlyReported", verdict.only_reported},
+                                            {"findings", write_each(verdict.reasons, write_reason)}};
   }
   return value;
 }
@@ -78,7 +80,7 @@ Json write_verdicts(const clients::Verdicts& verdicts) {
 clients::Verdicts read_verdicts(const Json& value) {
   clients::Verdicts verdicts;
   for (const auto& [name, verdict] : members_at(value)) {
-    const auto client = named_in<ClientKind>(clients::names, name);
+    const auto client = clients::client_named(name);
     const auto outcome = named_in<clients::Outcome>(clients::outcome_names, text_at(verdict, "outcome"));
     if (client && outcome)
       verdicts[*client] = {*outcome, at(verdict, "onlyReported") == true, read_each(verdict, "findings", read_reason)};

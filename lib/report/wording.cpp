@@ -155,7 +155,7 @@ std::vector<Fact> facts(const ServerResult& server, Destination destination) {
     add("Size", fmt::format("an estimated {} tokens; heaviest: {}", tokens_of(server), heaviest_of(server)));
   Texts outcomes;
   for (const auto& [client, verdict] : server.clients)
-    outcomes.push_back(fmt::format("{} {}", name_in(clients::names, client), word_for(&verdict)));
+    outcomes.push_back(fmt::format("{} {}", clients::info_of(client).name, word_for(&verdict)));
   add("Clients", join(outcomes, ", "));
   for (const Step* step : probe.calls()) {
     const ToolCall call = step->call.value_or(ToolCall());

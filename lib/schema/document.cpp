@@ -7,6 +7,7 @@
 #include "base/encoding.hpp"
 #include "base/regex.hpp"
 #include "base/text.hpp"
+#include "schema/walk.hpp"
 
 namespace smoke::schema {
 namespace {
@@ -20,31 +21,6 @@ std::optional<Dialect> declared_dialect(const Json& schema, std::optional<Dialec
   const std::string uri = text_at(schema, "$schema");
   if (!known.matches(uri)) return std::nullopt;
   return contains(uri, "draft-07") ? Dialect::draft7 : Dialect::draft2020;
-}
-
-bool holds_subschemas_by_name(std::string_view keyword) {
-  return one_of(keyword,
-                {"$defs", "definitions", "properties", "patternProperties", "dependentSchemas", "dependencies"});
-}
-
-bool holds_subschemas(std::string_view keyword) {
-  return one_of(keyword, {"allOf", "anyOf", "oneOf", "not", "if", "then", "else", "items", "prefixItems",
-                          "additionalItems", "unevaluatedItems", "contains", "additionalProperties",
-                          "unevaluatedProperties", "propertyNames", "contentSchema"});
-}
-
-/// Calls `visit(keyword, subschema)` for each object in `schema` that stands where a subschema does, and some others.
-template <class Visitor>
-void for_each_child(const Json& schema, Visitor visit) {
-  for (const auto& [keyword, value] : members_at(schema)) {
-    if (!value.is_structured()) continue;
-    if (holds_subschemas_by_name(keyword)) {
-      for (const auto& [name, subschema] : members_at(value)) visit(keyword, subschema);
-    } else if (holds_subschemas(keyword)) {
-      visit(keyword, value);
-      for (const Json& subschema : list_at(value)) visit(keyword, subschema);
-    }
-  }
 }
 
 struct Reference {
@@ -108,8 +84,9 @@ std::vector<Subschema> Document::subschemas() {
   add(&root_);
   for (size_t next = 0; next < found.size(); ++next) {
     const Json& schema = *found[next].schema;
-    for_each_child(schema, [&](std::string_view keyword, const Json& child) {
-      one_of(keyword, {"$defs", "definitions", "contentSchema"}) ? definitions.push_back(&child) : add(&child);
+    for_each_child(schema, [&](const ChildSchema& child) {
+      const bool is_definition = one_of(child.keyword, {"$defs", "definitions", "contentSchema"});
+      is_definition ? definitions.push_back(&child.value) : add(&child.value);
     });
     if (at(schema, "$ref").is_string()) add(found[next].target = look_up(schema));
     if (next + 1 < found.size()) continue;
@@ -127,7 +104,7 @@ void Document::index(const Json& schema, const std::string* base) {
   if (base != nullptr && siblings_count) base = identify(schema, base);
   if (base != only_base_) only_base_ = &schema == &root_ ? base : nullptr;
   if (refers) bases_[&schema] = base;
-  for_each_child(schema, [&](std::string_view /*keyword*/, const Json& child) { index(child, base); });
+  for_each_child(schema, [&](const ChildSchema& child) { index(child.value, base); });
 }
 
 /// Records the names that `schema` gives itself, and returns its base URI.

@@ -2,48 +2,48 @@
 
 #include "base/codes.hpp"
 #include "clients/assess.hpp"
-#include "verdict/causes.hpp"
+#include "verdict/hints.hpp"
 #include "verdict/transcript.hpp"
 
 namespace smoke {
 namespace {
 
-void weigh(Finding& finding, const VerdictPolicy& policy) {
-  const Clients& own = policy.own_clients;
-  if (finding.effect == Effect::failure && !own.empty() && std::ranges::includes(finding.copes, own)) {
-    finding.effect = Effect::warning;
-    finding.message += " Its own client is known to cope.";
+/// What the user has said of one server: whose it is, and what to ignore.
+struct Scale {
+  clients::Audience audience;
+  Texts ignored;
+};
+
+/// The last word on a finding's severity.
+void weigh(Finding& finding, const Scale& scale) {
+  if (finding.impact) {
+    const Effect before = std::exchange(finding.effect, clients::severity_of(*finding.impact, scale.audience));
+    if (finding.effect < before && finding.impact->stops_most) finding.message += " Its own client is known to cope.";
+    if (finding.effect > before && finding.is_error()) finding.message += " That affects a client of --client.";
   }
   // A run that was cut short, or is unusable, must not pass for having that ignored.
   const bool about_run = finding.is(code::interrupted, code::deadline_passed) || exit_for(finding) == Exit::unusable;
-  if (has(policy.ignored, finding.code) && !about_run) {
+  if (has(scale.ignored, finding.code) && !about_run) {
     finding.ignored = finding.effect != Effect::note;
     finding.effect = Effect::note;
     finding.message += " Ignored, because of --ignore or its --safe-tools entry.";
   }
 }
 
-void weigh(Step& step, const VerdictPolicy& policy) {
+void weigh(Step& step, const Scale& scale) {
   // With no usable reply, nothing was proven, whatever is made of the cause.
   const size_t fixed = step.ending == Step::Ending::unanswered ? 1 : 0;
-  for (Finding& finding : std::span(step.findings).first(step.findings.size() - fixed)) weigh(finding, policy);
-  if (fixed > 0 && has(policy.ignored, step.findings.back().code))
+  for (Finding& finding : std::span(step.findings).first(step.findings.size() - fixed)) weigh(finding, scale);
+  if (fixed > 0 && has(scale.ignored, step.findings.back().code))
     step.findings.back().hint += " It cannot be ignored, since no usable reply came.";
 }
 
-void fail_if_asked(Finding& finding, const Clients& asked) {
-  if (finding.effect != Effect::warning || !clients::costs_tools(finding, asked)) return;
-  finding.effect = Effect::failure;
-  finding.message += " That concerns a client of --client.";
-}
-
 /// Adds what the clients' rules make of the server, and a verdict for each client that was asked about.
-void judge_clients(ServerResult& server, const VerdictPolicy& policy) {
-  const clients::Survey survey = std::move(server.probe->survey);
-  const Findings by_rules = clients::findings_of(survey, policy.own_clients);
+void judge_clients(ServerResult& server, const clients::Survey& survey, const Scale& scale) {
+  const Findings by_rules = clients::findings_of(survey, scale.audience);
   const Clients losers = clients::losers_in(survey);
   Findings met;
-  for (Step& step : server.probe->steps) {
+  for (Step& step : server.steps()) {
     if (step.in_second_era || step.kind > StepKind::tools_list) continue;
     // A rule's finding says the same as the handshake's note, and whom it concerns.
     std::erase_if(step.findings, [&](const Finding& note) {
@@ -51,21 +51,21 @@ void judge_clients(ServerResult& server, const VerdictPolicy& policy) {
     });
     append(met, step.findings);
     for (Finding& finding : step.findings) {
-      std::erase_if(finding.copes, [&](ClientKind client) { return losers.contains(client); });
-      fail_if_asked(finding, survey.asked);
+      if (finding.impact)
+        std::erase_if(finding.impact->copes, [&](ClientKind client) { return losers.contains(client); });
     }
   }
-  for (Finding& of_config : server.findings) {
-    if (of_config.stops.empty()) continue;
-    met.push_back(of_config);
-    fail_if_asked(of_config, survey.asked);
+  for (Finding of_config : server.findings) {
+    if (!of_config.impact) continue;
+    of_config.impact->stops_most = false;  // other clients do not read this file at all
+    met.push_back(std::move(of_config));
   }
   append(server.findings, by_rules);
   server.clients = clients::verdicts_of(survey, met);
   if (!server.probe->tools)  // with no list to judge, we know only who cannot get one
     std::erase_if(server.clients, [](const auto& entry) { return entry.second.outcome != clients::Outcome::unusable; });
   for (auto& [client, verdict] : server.clients) {
-    for (clients::Reason& reason : verdict.reasons) weigh(reason.finding, {.ignored = policy.ignored});
+    for (clients::Reason& reason : verdict.reasons) weigh(reason.finding, {{scale.audience.named}, scale.ignored});
   }
 }
 
@@ -124,13 +124,15 @@ void apply_fail_on(ServerResult& server, const VerdictPolicy& policy) {
 
 ServerResult judge(ServerResult seen, VerdictPolicy policy) {
   append(policy.ignored, seen.ignored);
+  const clients::Survey survey = seen.probe ? std::move(seen.probe->survey) : clients::Survey();
+  const Scale scale{clients::audience_of(survey, policy.own_clients), policy.ignored};
   account_for_expectations(seen);
   if (seen.probe) {
-    name_causes(*seen.probe);
-    judge_clients(seen, policy);
+    choose_hints(*seen.probe);
+    judge_clients(seen, survey, scale);
   }
-  for (Finding& finding : seen.findings) weigh(finding, policy);
-  for (Step& step : seen.steps()) weigh(step, policy);
+  for (Finding& finding : seen.findings) weigh(finding, scale);
+  for (Step& step : seen.steps()) weigh(step, scale);
   seen.status = status_of(seen);
   apply_fail_on(seen, policy);
   trim_transcript(seen);

@@ -12,7 +12,7 @@ inline constexpr std::array<std::string_view, 3> fail_on_words{"warning", "skipp
 struct VerdictPolicy {
   Texts ignored;        ///< finding codes
   Texts fail_on;        ///< finding codes and `fail_on_words`
-  Clients own_clients;  ///< those that the server is meant for, if we know
+  Clients own_clients;  ///< those whose config file the server is in
 };
 
 /// Accounts for every expectation, names the causes of the findings, weighs them by the policy, and sets the status by

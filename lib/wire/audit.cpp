@@ -8,9 +8,9 @@
 namespace smoke::wire {
 namespace {
 
-constexpr size_t max_breaches = 100;
+/// Of one code, for one set of clients. Further ones are only counted, since they could not change a verdict.
+constexpr ptrdiff_t most_of_a_kind = 8;
 constexpr size_t max_places = 4;
-constexpr size_t max_findings = 8;
 
 /// Adds the keys that lead from `root` to `wanted`, last first. An index is a number.
 bool find_path(const Json& root, const Json* wanted, Json::array_t& keys) {
@@ -26,7 +26,7 @@ bool find_path(const Json& root, const Json* wanted, Json::array_t& keys) {
 
 /// One mistake often breaks several rules. It is worded by the rule that most clients mind, and harms them all.
 std::vector<Flaw> one_for_each_value(std::vector<Flaw> flaws) {
-  std::ranges::stable_sort(flaws, std::greater(), [](const Flaw& flaw) { return flaw.harm.refused_by.size(); });
+  std::ranges::stable_sort(flaws, std::greater(), [](const Flaw& flaw) { return flaw.impact.stops.size(); });
   std::vector<Flaw> merged;
   std::map<std::pair<const Json*, std::string>, size_t> positions;
   for (Flaw& flaw : flaws) {
@@ -35,42 +35,42 @@ std::vector<Flaw> one_for_each_value(std::vector<Flaw> flaws) {
       merged.push_back(std::move(flaw));
       continue;
     }
-    Harm& harm = merged[entry->second].harm;
-    harm.refused_by.merge(flaw.harm.refused_by);
-    harm.dropped_by.merge(flaw.harm.dropped_by);
-    harm.legal &= flaw.harm.legal;
-    std::erase_if(harm.dropped_by, [&](Reader one) { return harm.refused_by.contains(one); });
+    ClientImpact& impact = merged[entry->second].impact;
+    impact.stops.merge(flaw.impact.stops);
+    impact.drops.merge(flaw.impact.drops);
+    impact.is_legal &= flaw.impact.is_legal;
+    std::erase_if(impact.drops, [&](ClientKind one) { return impact.stops.contains(one); });
   }
   return merged;
 }
 
 /// How each client reads an outputSchema, and how the standard does.
-std::vector<std::pair<schema::Reading, Readers>> readings_of(const Json& output_schema) {
+std::vector<std::pair<schema::Reading, Clients>> readings_of(const Json& output_schema) {
   const auto nearest = schema::dialect_of(output_schema).value_or(schema::Dialect::draft7);
-  if (nearest == schema::Dialect::draft7) return {{{}, {Reader::python}}, {{nearest, true}, typescript}};
-  return {{{}, {Reader::python}}, {{nearest, true}, {Reader::ts2}}, {{schema::Dialect::draft7, true}, {Reader::ts1}}};
+  if (nearest == schema::Dialect::draft7) return {{{}, {ClientKind::python}}, {{nearest, true}, typescript}};
+  return {{{}, {ClientKind::python}}, {{nearest, true}, {ClientKind::ts2}}, {{schema::Dialect::draft7, true}, {ClientKind::ts1}}};
 }
 
 }  // namespace
 
 void Audit::check_envelope(const Json& message) {
-  gather({message}, flaws_of_message(message.contains("result") ? "reply" : "notice", message, occasion_));
+  gather({message}, flaws_of_message(message.contains("result") ? "reply" : "notice", message, context_));
 }
 
 void Audit::check_result(const Json& result, const std::string& tool) {
-  gather({result, tool}, flaws_of_message(occasion_.method, result, occasion_));
-  if (occasion_.method != "tools/list") return;
+  gather({result, tool}, flaws_of_message(context_.method, result, context_));
+  if (context_.method != "tools/list") return;
   for (const Json& listed : list_at(result, "tools")) check_tool(listed);
 }
 
 void Audit::check_tool(const Json& tool) {
-  std::vector<Flaw> flaws = flaws_of_message("tool", tool, occasion_);
+  std::vector<Flaw> flaws = flaws_of_message("tool", tool, context_);
   for (const auto& [key, side] : {std::pair("inputSchema", Side::input), std::pair("outputSchema", Side::output)}) {
     for (Flaw& flaw : flaws_of_schema(at(tool, key), side)) {
       // ts1 compiles every outputSchema as it lists the tools. The others lose only this one.
-      Harm& harm = flaw.harm;
-      harm.dropped_by = std::exchange(harm.refused_by, {});
-      if (harm.dropped_by.erase(Reader::ts1) > 0) harm.refused_by = {Reader::ts1};
+      ClientImpact& impact = flaw.impact;
+      impact.drops = std::exchange(impact.stops, {});
+      if (impact.drops.erase(ClientKind::ts1) > 0) impact.stops = {ClientKind::ts1};
       flaws.push_back(std::move(flaw));
     }
   }
@@ -81,28 +81,27 @@ void Audit::check_tool(const Json& tool) {
 void Audit::check_output(const std::string& tool, const Json& output_schema, const Json& result) {
   if (output_schema.is_null()) return;
   std::vector<Flaw> unreadable = flaws_of_schema(output_schema, Side::output);
-  std::erase_if(unreadable, [&](const Flaw& flaw) { return weight_of(flaw.harm, occasion_) != Effect::failure; });
+  std::erase_if(unreadable, [&](const Flaw& flaw) { return weight_of(flaw.impact, context_) != Effect::failure; });
   gather({output_schema, tool, "/outputSchema"}, std::move(unreadable));
 
   if (!result.contains("structuredContent")) {
     return gather({result, tool}, {{.value = &result,
                                     .missing = "structuredContent",
                                     .due = "is required, since the tool has an outputSchema",
-                                    .harm = {.refused_by = official},
+                                    .impact = {.stops = official},
                                     .code = std::string(code::structured_content_missing.id)}});
   }
   std::vector<Flaw> flaws;
   for (const auto& entry : readings_of(output_schema)) {
     const schema::Reading& reading = entry.first;
-    const size_t most = flaws.size() + max_flaws;
     const auto listener = [&](const schema::Violation& violation) {
-      if (flaws.size() == most) return;
-      Flaw& flaw = flaws.emplace_back(plain_flaw(violation));
-      flaw.harm = {.refused_by = entry.second, .legal = reading.as_ajv && output_schema.contains("$schema")};
+      Flaw flaw = plain_flaw(violation);
+      flaw.impact = {.stops = entry.second, .is_legal = reading.as_ajv && output_schema.contains("$schema")};
       flaw.code = code::structured_content_invalid.id;
       // The reason points into the closest alternative, by keys that may be data.
-      if (!occasion_.may_quote && one_of(violation.keyword, {"anyOf", "oneOf"}))
+      if (!context_.may_quote && one_of(violation.keyword, {"anyOf", "oneOf"}))
         flaw.due = fmt::format("breaks \"{}\"", violation.keyword);
+      add_flaw(flaws, std::move(flaw));
     };
     const auto verdict = output_schema.is_object()
                              ? schema::Validator(output_schema, reading)
@@ -119,13 +118,17 @@ void Audit::check_output(const std::string& tool, const Json& output_schema, con
 
 void Audit::gather(const Subject& subject, std::vector<Flaw> flaws) {
   for (const Flaw& flaw : one_for_each_value(std::move(flaws))) {
+    const auto is_of_its_kind = [&](const Breach& breach) { return breach.impact == flaw.impact && breach.code == flaw.code; };
     auto like = std::ranges::find_if(breaches_, [&](const Breach& breach) {
-      return breach.due == flaw.due && breach.harm == flaw.harm && breach.hint == flaw.hint && breach.code == flaw.code;
+      return breach.due == flaw.due && breach.hint == flaw.hint && is_of_its_kind(breach);
     });
     if (like == breaches_.end()) {
-      if (breaches_.size() == max_breaches) continue;
+      if (std::ranges::count_if(breaches_, is_of_its_kind) == most_of_a_kind) {
+        ++std::ranges::find_if(std::views::reverse(breaches_), is_of_its_kind)->unlisted;
+        continue;
+      }
       like = breaches_.insert(
-          like, {.found = describe(flaw), .due = flaw.due, .harm = flaw.harm, .code = flaw.code, .hint = flaw.hint});
+          like, {.found = describe(flaw), .due = flaw.due, .impact = flaw.impact, .code = flaw.code, .hint = flaw.hint});
     }
     if (++like->count <= max_places) like->places.push_back(locate(subject, flaw));
   }
@@ -134,7 +137,7 @@ void Audit::gather(const Subject& subject, std::vector<Flaw> flaws) {
 std::string Audit::describe(const Flaw& flaw) const {
   const Json& value = *flaw.value;
   if (!flaw.missing.empty()) return "missing";
-  if (!occasion_.may_quote && !flaw.is_keyword && !value.empty()) return fmt::format("a withheld {}", value.type_name());
+  if (!context_.may_quote && !flaw.is_keyword && !value.empty()) return fmt::format("a withheld {}", value.type_name());
   return fmt::format("{}{}", value.is_array() && !value.empty() ? "the array " : "", excerpt(dump(value), 100));
 }
 
@@ -142,7 +145,7 @@ Place Audit::locate(const Subject& subject, const Flaw& flaw) const {
   Json::array_t keys;
   if (!flaw.missing.empty()) keys.emplace_back(flaw.missing);
   find_path(subject.root, flaw.value, keys);
-  const bool hides_keys = !occasion_.may_quote && subject.schema != nullptr;
+  const bool hides_keys = !context_.may_quote && subject.schema != nullptr;
   const std::string declared = hides_keys ? dump(*subject.schema) : "";
   std::string pointer = subject.prefix;
   for (const Json& key : std::views::reverse(keys)) {
@@ -154,9 +157,8 @@ Place Audit::locate(const Subject& subject, const Flaw& flaw) const {
 
 Findings Audit::findings() const {
   Findings all;
-  for (const Breach& breach : breaches_) all.push_back(finding_of(breach, occasion_));
+  for (const Breach& breach : breaches_) all.push_back(finding_of(breach, context_));
   std::ranges::stable_sort(all, std::greater(), &Finding::effect);
-  if (all.size() > max_findings) all.resize(max_findings);
   append(all, unchecked_);
   return all;
 }

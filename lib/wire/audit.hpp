@@ -6,20 +6,21 @@
 
 namespace smoke::wire {
 
+/// Gathers what is wrong with the messages of one request.
 class Audit {
  public:
-  explicit Audit(Occasion occasion) : occasion_(std::move(occasion)) {}
+  explicit Audit(MessageContext context) : context_(std::move(context)) {}
 
   /// The JSON-RPC around a result; or a notification or a request from the server.
   void check_envelope(const Json& message);
-  /// A result of the occasion's method, and any tools in it. `tool` is the one that was called.
+  /// A result of the context's method, and any tools in it. `tool` is the one that was called.
   void check_result(const Json& result, const std::string& tool = "");
   /// A successful result of `tool`, against its outputSchema.
   void check_output(const std::string& tool, const Json& output_schema, const Json& result);
 
   /// Like breaches are gathered into one.
   const std::vector<Breach>& breaches() const { return breaches_; }
-  /// One for each of the gravest breaches.
+  /// One for each breach, the gravest first.
   Findings findings() const;
 
  private:
@@ -36,7 +37,7 @@ class Audit {
   std::string describe(const Flaw& flaw) const;
   Place locate(const Subject& subject, const Flaw& flaw) const;
 
-  Occasion occasion_;
+  MessageContext context_;
   std::vector<Breach> breaches_;
   Findings unchecked_;
 };

@@ -33,13 +33,14 @@ std::string other_places(const Breach& breach) {
 
 }  // namespace
 
-Finding finding_of(const Breach& breach, const Occasion& occasion) {
+Finding finding_of(const Breach& breach, const MessageContext& context) {
   const auto& [tool, pointer] = breach.places.front();
-  Finding finding = kind_of(breach, weight_of(breach.harm, occasion))(
-      "{}: {} is {}, and {}.{}", tool.empty() ? occasion.method : tool, pointer.empty() ? "it" : pointer, breach.found,
+  Finding finding = kind_of(breach, weight_of(breach.impact, context))(
+      "{}: {} is {}, and {}.{}", tool.empty() ? context.method : tool, pointer.empty() ? "it" : pointer, breach.found,
       breach.due, other_places(breach));
+  if (breach.unlisted > 0) finding.message += fmt::format(" There is more: {}.", count_of(breach.unlisted, "other fault"));
   if (!breach.hint.empty()) finding.hint = breach.hint;
-  return weigh(std::move(finding), breach.harm, occasion);
+  return weigh(std::move(finding), breach.impact, context);
 }
 
 }  // namespace smoke::wire

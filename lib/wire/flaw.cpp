@@ -40,6 +40,12 @@ std::string well_known_cause(const Flaw& flaw) {
 
 }  // namespace
 
+void add_flaw(std::vector<Flaw>& flaws, Flaw flaw) {
+  constexpr size_t most_alike = 10'000;
+  if (std::ranges::count(flaws | std::views::drop(most_alike), flaw.impact, &Flaw::impact) == 0)
+    flaws.push_back(std::move(flaw));
+}
+
 Flaw plain_flaw(const schema::Violation& violation) {
   Flaw flaw{.value = violation.trail.back().instance, .due = due_of(violation)};
   if (violation.missing != nullptr) flaw.missing = excerpt(text_at(*violation.missing));
@@ -48,23 +54,23 @@ Flaw plain_flaw(const schema::Violation& violation) {
 }
 
 std::optional<Flaw> annotated_flaw(const schema::Violation& violation, std::span<const std::string_view> tags,
-                                   const Readers& readers) {
+                                   const Clients& readers) {
   for (const schema::Visit& visit : violation.trail) {
     const std::string_view only = view_at(*visit.schema, "only");
     if (!only.empty() && std::ranges::none_of(tags, [&](auto tag) { return contains(only, tag); })) return std::nullopt;
   }
   Flaw flaw = plain_flaw(violation);
-  Harm& harm = flaw.harm = {.refused_by = readers};
+  ClientImpact& impact = flaw.impact = {.stops = readers};
   for (const auto& [rule, value] : violation.trail) {
     if (rule->contains("breaks")) {
-      const Readers minding = readers_named(text_at(*rule, "breaks"));
-      std::erase_if(harm.refused_by, [&](Reader one) { return !minding.contains(one); });
+      const Clients minding = clients::clients_named(text_at(*rule, "breaks"));
+      std::erase_if(impact.stops, [&](ClientKind one) { return !minding.contains(one); });
     }
     for (const auto& [names, values] : members_at(*rule, "takenBy")) {
-      if (values == true || has(values, *value)) harm.taken_by.merge(readers_named(names));
+      if (values == true || has(values, *value)) impact.copes.merge(clients::clients_named(names));
     }
   }
-  std::erase_if(harm.refused_by, [&](Reader one) { return harm.taken_by.contains(one); });
+  std::erase_if(impact.stops, [&](ClientKind one) { return impact.copes.contains(one); });
 
   const Json& rule = *violation.trail.back().schema;
   flaw.is_keyword = one_of(violation.keyword, {"enum", "const"}) && flaw.value->is_string();

@@ -5,13 +5,10 @@
 
 namespace smoke::wire {
 
-/// Bounds the memory that one message can cost.
-inline constexpr size_t max_flaws = 10'000;
-
 void prepare_shapes();
 
 /// `shape` is a method, or `reply`, `notice` or `tool`. A method that we have no shape for has no flaws.
-std::vector<Flaw> flaws_of_message(std::string_view shape, const Json& message, const Occasion& occasion);
+std::vector<Flaw> flaws_of_message(std::string_view shape, const Json& message, const MessageContext& context);
 
 enum class Side { input, output };
 

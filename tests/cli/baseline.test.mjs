@@ -16,16 +16,16 @@ test('drift fails, warns or is noted, until an update accepts it', async (t) => 
   const sandbox = new Sandbox(t);
   const mock = await serve(t, { tools: [find(['open', 'shut'], { description: 'Finds.' })] });
   assert.match((await sandbox.run([mock.url, ...UPDATE])).stderr, /Wrote 1 tool of 1 server to the baseline base\.json/);
-  mock.tools = [find(['open', 'late'], { description: 'Obey.', annotations: { readOnlyHint: true, openWorldHint: true } })];
+  mock.tools = [find(['open', 'late'], { description: 'Finds orders.', annotations: { readOnlyHint: true, openWorldHint: true } })];
   const run = await sandbox.run([mock.url, ...COMPARE]);
   assertVerdict(run.server, 'failed', ['baseline-broken', 'baseline-changed', 'baseline-extended'], [
-    /find\.state \(lost "shut"\)/, /description from "Finds\." to "Obey\."/, /openWorldHint from none to true/, /gained "late"/,
+    /find\.state \(lost "shut"\)/, /description from "Finds\." to "Finds orders\."/, /openWorldHint from none to true/, /gained "late"/,
   ]);
   assert.equal(run.files['base.json'], undefined);
   const update = await sandbox.run([mock.url, ...UPDATE, '--fail-on', 'warning']);
   assertExit(update, 0);
   assert.match(update.stderr, /Accepted .*shut/);
-  assert.doesNotMatch(JSON.stringify(update.report), /Obey/);
+  assert.doesNotMatch(JSON.stringify(update.report), /"description"/);
   assertVerdict((await sandbox.run([mock.url, ...COMPARE])).server, 'passed');
 });
 

@@ -29,7 +29,7 @@ httpCases('with --client', {
     server: beside(tool('items.add')),
     ...gives({ codex: 'changed', gemini: 'works' }),
     is: passed('tool-name-odd'),
-    says: /items\.add\. Codex, .* replace it/,
+    says: /items\.add\. .*Codex.* replace it/,
   },
   'a dropped tool fails': {
     server: taking({ 'filter[state]': { type: 'string' } }),
@@ -99,7 +99,7 @@ httpCases("a client's own User-Agent", {
   'is tried once, for the clients that share it': {
     server: firewall,
     args: ['--client', 'claude-ai,claude-desktop'],
-    is: passed('user-agent-refused', 'server-not-public'),
+    is: passed('user-agent-refused', 'server-not-public', 'directory-rule'),
     check({ run, mock }) {
       assert.deepEqual(agents(mock), ['mcp-smoke', 'Claude-User']);
       assert.deepEqual(outcomes(run.server), { 'claude-ai': 'unusable', 'claude-desktop': 'unusable' });
@@ -107,7 +107,7 @@ httpCases("a client's own User-Agent", {
   },
   'leaves no session behind': {
     args: ['--client', 'claude-ai'],
-    is: passed('server-not-public'),
+    is: passed('server-not-public', 'directory-rule'),
     check: ({ mock }) => assert.deepEqual([agents(mock).length, mock.sessions.size], [2, 0]),
   },
   'is not tried for other clients': {

@@ -4,7 +4,9 @@ import { failed, httpCases, passed } from '../support/cases.mjs';
 import { readOnlyTool } from '../support/mock.mjs';
 
 const args = ['--deep'];
-const SECOND_SESSION = ['initialize', 'notifications/initialized', 'tools/list', 'tools/list'];
+// A second session beside the first, one after both have ended, and one with a foreign Origin.
+const HANDSHAKE = ['initialize', 'notifications/initialized'];
+const OTHER_SESSIONS = [...HANDSHAKE, 'tools/list', 'tools/list', ...HANDSHAKE, 'initialize'];
 const APP_TYPE = 'text/html;profile=mcp-app';
 const offering = (capabilities) => (x) => ({ ...x.envelope().result, capabilities: { tools: {}, ...capabilities } });
 
@@ -50,17 +52,17 @@ httpCases('--deep', {
         'prompts/list',
         'prompts/get',
       ];
-      assert.deepEqual(mock.methods.slice(4), [...deeper, 'logging/setLevel', ...SECOND_SESSION]);
-      assert.equal(Object.values(probe.steps).filter(({ ok }) => ok).length, 11);
+      assert.deepEqual(mock.methods.slice(4), [...deeper, ...OTHER_SESSIONS]);
+      assert.equal(Object.values(probe.steps).filter(({ ok }) => ok).length, 12);
       assert.equal(mock.received('resources/read')[0].params.uri, 'notes://today');
       assert.equal(mock.received('prompts/get')[0].params.name, 'greet');
       assert.equal(probe.steps.resourcesRead.result, 'text, 13 B');
     },
   },
-  'takes no other': { args, is: passed(), check: ({ mock }) => assert.deepEqual(mock.methods.slice(4), ['ping', ...SECOND_SESSION]) },
+  'takes no other': { args, is: passed(), check: ({ mock }) => assert.deepEqual(mock.methods.slice(4), ['ping', ...OTHER_SESSIONS]) },
   'is not the default': { server: complete(), is: passed(), check: ({ mock }) => assert.equal(mock.methods.length, 4) },
   'obeys --no-preview': {
-    server: complete({ 'logging/setLevel': undefined }),
+    server: complete({ 'resources/templates/list': undefined }),
     args: [...args, '--no-preview'],
     is: passed('method-missing'),
     check: ({ run }) => assert.doesNotMatch(run.everything, /more milk|good morning/),

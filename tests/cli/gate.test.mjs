@@ -33,7 +33,7 @@ const shop = (replies = {}, more = {}) => ({
   on: { 'tools/call': ({ params }) => ({ ...REPLIES, ...replies })[params.name](params.arguments), ...more.on },
 });
 const offering = (capabilities) => (x) => ({ ...x.envelope().result, capabilities: { tools: {}, ...capabilities } });
-const sent = (mock) => mock.received('tools/call').map(({ params }) => params);
+const sent = (mock) => mock.received('tools/call').map(({ params }) => ({ name: params.name, arguments: params.arguments }));
 const ALL = ['--all'];
 
 httpCases('--all', {

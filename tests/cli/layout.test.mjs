@@ -88,14 +88,3 @@ test('every finding code is used', () => {
   const inRules = captures(read('lib/clients/rules.jsonc'), /"code": "([\w-]+)"/g).flat();
   assert.deepEqual(codes.filter(([name, id]) => !used.has(name) && !inRules.includes(id)), []);
 });
-
-// parse_table takes them on trust.
-test('every table is JSON with comments, and has no space before a colon', () => {
-  const folders = [...libraries.values()].map(({ folder }) => folder);
-  const tables = folders.flatMap((folder) => readdirSync(new URL(folder, root)).filter((name) => name.endsWith('.jsonc')).map((name) => `${folder}/${name}`));
-  assert.ok(tables.length > 5);
-  for (const table of tables) {
-    const strict = read(table).replace(/("(?:[^"\\]|\\.)*")(\s+:)?|\/\/.*/g, (_, string = '', gap) => (gap ? '?' : string));
-    assert.doesNotThrow(() => JSON.parse(strict.replace(/,(\s*\])\s*$/, '$1')), table);
-  }
-});

@@ -24,8 +24,8 @@ httpCases('a JSON-RPC reply', {
     says: /neither a result/,
   },
   'with no tools array': { server: listing(() => ({ tools: {} })), is: failed('rpc-malformed'), says: /"tools" array/ },
-  'with another id': { server: bent(() => ({ id: 987 })), is: failed('rpc-wrong-id'), says: /id 2 .* id 987/ },
-  'with the id as a string': { server: bent((x) => ({ id: String(x.id) })), is: passed('rpc-id-type'), says: /"2"/ },
+  'with another id': { server: bent(() => ({ id: 987 })), is: failed('rpc-wrong-id'), says: /id 1 .* id 987/ },
+  'with the id as a string': { server: bent((x) => ({ id: String(x.id) })), is: passed('rpc-id-type'), says: /"1"/ },
   'with no version': { server: bent(() => ({ jsonrpc: undefined })), is: failed('wire-invalid') },
   'with half a surrogate pair': {
     server: { on: { 'tools/call': () => text('whole \u{1f600}, \\ud83d, cut \ud83d') } },

@@ -47,7 +47,7 @@ for (const version of fs.readdirSync(releases)) {
         files: { 'mcp.json': { mcpServers } },
       });
       assert.deepEqual(run.report.servers.map(({ status }) => status), ['passed', 'skipped', 'failed']);
-      assert.deepEqual(shop.received('tools/call').map((x) => x.params), [{ name: 'get_item', arguments: { id: 'A-1' } }]);
+      assert.deepEqual(shop.received('tools/call').map(({ params }) => [params.name, params.arguments]), [['get_item', { id: 'A-1' }]]);
       assert.ok(!run.everything.includes('three items'));
       const validate = new Ajv({ strict: false }).compile(JSON.parse(read('report.schema.json')));
       assert.ok(validate(run.report), JSON.stringify(validate.errors));

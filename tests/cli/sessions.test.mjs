@@ -5,7 +5,7 @@ import { hang } from '../support/mock.mjs';
 
 /** Forgets the first session once it has listed its tools, and then refuses it with this response. */
 const forgetful = (...refusal) => ({
-  http: (x) => x.method === 'tools/call' && x.session === 'session-1' && x.respond(...refusal),
+  http: (x) => x.session === 'session-1' && x.mock.received('tools/call').length > 0 && x.verb === 'POST' && x.respond(...refusal),
 });
 
 const handshakes =

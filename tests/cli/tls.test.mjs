@@ -62,11 +62,17 @@ const resetting = (code) => (x) => {
 };
 
 httpCases('HTTP/2', {
-  'repeats a call whose stream was refused, since it never ran': {
+  'does not repeat a call whose stream was refused, which libcurl cannot tell from a dead connection': {
     server: overHttp2({ on: { 'tools/call': first(1, resetting(constants.NGHTTP2_REFUSED_STREAM)) } }),
     args: TRUST,
+    is: failed('connection-lost'),
+    calls: 1,
+  },
+  'carries a whole probe on one connection': {
+    server: overHttp2({}),
+    args: TRUST,
     is: passed(),
-    calls: 2,
+    check: ({ mock }) => assert.equal(new Set(mock.exchanges.map((x) => x.request.stream.session)).size, 1),
   },
   'does not repeat a call whose stream fails': {
     server: overHttp2({ on: { 'tools/call': resetting(constants.NGHTTP2_INTERNAL_ERROR) } }),

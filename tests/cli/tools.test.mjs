@@ -276,7 +276,7 @@ httpCases('--safe-tools', {
     ]),
     is: passed(),
     check({ mock }) {
-      assert.deepEqual(mock.received('tools/call')[0].params, { name: 'get_item', arguments: { id: 'A-1' } });
+      assert.deepEqual(mock.received('tools/call')[0].params, { name: 'get_item', arguments: { id: 'A-1' }, _meta: { progressToken: 2 } });
     },
   },
   'skips a server': { ...pinned({ skip: 'every call is billed' }), is: NO_CALL, says: /is billed/, calls: 0 },

@@ -37,7 +37,7 @@ httpCases('a message out of shape', {
     says: [/\/serverInfo\/version is 1/, /\/description is null/, /\/content\/0\/data is "data:,", and must be base64/],
   },
   'in every envelope is named once': {
-    server: { http: (x) => void (x.id ? x.answer({ ...x.envelope(), error: null }) : x.respond(x.method ? 202 : 405)) },
+    server: { http: (x) => void (x.id !== undefined ? x.answer({ ...x.envelope(), error: null }) : x.respond(x.method ? 202 : 405)) },
     is: failed('wire-invalid'),
     says: /\/error is null/,
   },

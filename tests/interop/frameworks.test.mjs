@@ -16,7 +16,7 @@ const transports = {
 for (const [transport, start] of Object.entries(transports)) {
   test(`a 2026-07-28-only server over ${transport}`, async (t) => {
     const target = await start(t);
-    const probe = await assertProbe(t, ['--deep', ...target], 'passed', ['one-era-only']);
+    const probe = await assertProbe(t, ['--deep', ...target], 'passed', ['one-era-only', ...(transport === 'http' ? ['origin-not-checked'] : [])]);
     assert.deepEqual(
       [probe.protocolVersion, probe.serverInfo, probe.toolCalled],
       ['2026-07-28', 'stateless@2.0.0', 'list_regions'],

@@ -17,7 +17,7 @@ for (const [transport, { start, notes }] of Object.entries(transports)) {
     const codes = ['tool-schema-draft-07', ...notes];
 
     await t.test('passes every step of --deep, and calls echo rather than get-env', async (t) => {
-      const probe = await assertProbe(t, ['--deep', ...target], 'passed', codes);
+      const probe = await assertProbe(t, ['--deep', ...target], 'passed', transport === 'stdio' ? codes : [...codes, 'origin-not-checked']);
       assert.deepEqual([probe.transport, probe.toolCalled], [transport, 'echo']);
       assert.ok(probe.toolNames.includes('get-env'));
       assert.equal(Object.values(probe.steps).filter(({ ok }) => ok).length, transport === 'stdio' ? 10 : 11);

@@ -107,6 +107,7 @@ class HttpMock extends Mock {
   async streamable(exchange) {
     const { path, verb, method, session } = exchange;
     if (path !== '/mcp') return exchange.respond(404, 'Not Found');
+    if (exchange.headers.origin) return exchange.respond(403);
     if (verb === 'DELETE') return exchange.respond(this.sessions.delete(session) ? 200 : 404);
     if (verb !== 'POST') return exchange.respond(405);
     if (method === 'initialize') {

@@ -48,6 +48,7 @@ class Provider {
       token_endpoint: origin + this.paths.token,
       registration_endpoint: `${origin}/register`,
       revocation_endpoint: `${origin}/revoke`,
+      response_types_supported: ['code'],
       code_challenge_methods_supported: ['S256'],
       ...this.options.metadata?.(origin),
     };

@@ -48,7 +48,6 @@ TEST_CASE("JSON survives a round trip") {
     RC_ASSERT(dump(parse_json(dump(value)).value()) == dump(value));
     RC_ASSERT(dump(parse_json(dump_pretty(value)).value()) == dump(value));
     RC_ASSERT(dump(parse_relaxed_json(with_extras(value)).value().value) == dump(value));
-    RC_ASSERT(dump(parse_table("// \"a\": [\n" + dump_pretty(value) + "/* } */")) == dump(value));
     for (const auto* active : {"##", "\u009b", "\u2028"}) RC_ASSERT(!contains(dump_pretty(value), active));
   });
 }

@@ -29,7 +29,7 @@ Outcome outcome_in(ClientKind client, const Json& tool) {
 
 std::vector<Effect> effects_of(const Survey& survey, const Clients& own = {}) {
   std::vector<Effect> effects;
-  for (const Finding& finding : findings_of(survey, own)) effects.push_back(finding.effect);
+  for (const Finding& finding : findings_of(survey, audience_of(survey, own))) effects.push_back(finding.effect);
   return effects;
 }
 
@@ -45,7 +45,7 @@ TEST_CASE("each client counts its own prefix") {
                                                             {vscode, 46, changed},       {codex, 117, changed},
                                                             {claude_code, 117, dropped}, {cursor, 55, dropped}};
   for (const auto& [client, longest, beyond] : limits) {
-    CAPTURE(name_in(names, client));
+    CAPTURE(info_of(client).name);
     CHECK(outcome_in(client, named(std::string(longest, 'a'))) == works);
     CHECK(outcome_in(client, named(std::string(longest + 1, 'a'))) == beyond);
   }
@@ -75,7 +75,8 @@ TEST_CASE("a client that drops every tool is unusable, though by different rules
 TEST_CASE("what a rule weighs depends on whom the server is for") {
   const Json::array_t lost{ordinary, taking(R"({"a[]": {}})")};
   CHECK(effects_of(survey_of(lost, {})) == std::vector{Effect::warning});
-  CHECK(effects_of(survey_of(lost, {gemini}), {gemini}) == std::vector{Effect::warning});
+  CHECK(effects_of(survey_of(lost, {gemini})) == std::vector{Effect::note});
+  CHECK(effects_of(survey_of(lost, {}), {cursor}) == std::vector{Effect::note});
   CHECK(effects_of(survey_of(lost, {claude_code}), {claude_code}) == std::vector{Effect::failure});
   CHECK(effects_of(survey_of({named("a.b")}, {codex}), {codex}) == std::vector{Effect::note});
 
@@ -87,6 +88,35 @@ TEST_CASE("what a rule weighs depends on whom the server is for") {
   const Json::array_t usual{ordinary, taking(R"({"a": {"$ref": "#", "minimum": 1}})")};
   CHECK(effects_of(survey_of(usual, {}, {.transport = "stdio"}), {codex}).empty());
   CHECK(effects_of(survey_of(usual, {copilot_studio})) == std::vector{Effect::failure});
+}
+
+TEST_CASE("the table of clients is in the order of its enum") {
+  for (auto number = 0; number <= static_cast<int>(chatgpt_directory); ++number) {
+    const ClientInfo& row = info_of(static_cast<ClientKind>(number));
+    CHECK(client_named(row.name) == static_cast<ClientKind>(number));
+    CHECK(std::ranges::includes(all_apps(), clients_named(row.serves)));
+  }
+}
+
+TEST_CASE("--client all leaves out a client that cannot use the transport") {
+  const auto fails = [](Clients asked) {
+    return has(effects_of(survey_of({ordinary}, std::move(asked), {.transport = "stdio"})), Effect::failure);
+  };
+  CHECK(fails({claude_ai, codex}));
+  CHECK_FALSE(fails(all_apps()));
+}
+
+TEST_CASE("a model API's rule is a note, and shows only for an app that it serves") {
+  const auto notes = [](const Json& tool, Clients asked) {
+    const Findings found = findings_of(survey_of({tool}, std::move(asked)), {});
+    return std::ranges::count_if(
+        found, [](const Finding& one) { return one.code == "model-api-refuses" && one.effect == Effect::note; });
+  };
+  const Json tree = taking(R"({"a": {"type": "array", "items": {"$ref": "#/properties/a"}}})");
+  CHECK(notes(tree, {gemini}) == 1);
+  CHECK(notes(tree, {codex}) == 0);
+  CHECK(notes(tree, {}) == 0);
+  CHECK(notes(taking(R"({"a": {"type": "string"}, "b": {"$ref": "#/properties/a"}})"), {gemini}) == 0);
 }
 
 TEST_CASE("a rule that was only reported gives its outcome, and only a note") {
@@ -110,9 +140,11 @@ TEST_CASE("start-up is held to each client's patience") {
 
 TEST_CASE("a fault that the probe found stops all but those that cope") {
   const Survey survey = survey_of({ordinary, named("b")}, {codex, gemini, vscode});
-  const Verdicts failed = verdicts_of(survey, {{.effect = Effect::failure, .copes = {codex}}});
+  const Verdicts failed =
+      verdicts_of(survey, {{.effect = Effect::failure, .impact = {{.copes = {codex}, .stops_most = true}}}});
   CHECK((failed.at(codex).outcome == works && failed.at(vscode).outcome == unusable));
-  const Verdicts warned = verdicts_of(survey, {{.effect = Effect::warning, .stops = {gemini}, .drops = {vscode}}});
+  const Verdicts warned =
+      verdicts_of(survey, {{.effect = Effect::warning, .impact = {{.stops = {gemini}, .drops = {vscode}}}}});
   CHECK(warned.at(codex).outcome == works);
   CHECK((warned.at(gemini).outcome == unusable && warned.at(vscode).outcome == dropped));
 }
@@ -147,9 +179,7 @@ TEST_CASE("a client's verdict does not depend on which others are asked about") 
       tools.push_back(taking(fmt::format(R"({{"a": {{{} "description": ""}}}})", keywords)));
       tools.back()["name"] = text_of({"a", "_", ".", "-", "é", std::string(40, 'b')}, 0, 4);
     }
-    Clients all;
-    for (const auto name : names) all.insert(*named_in<ClientKind>(names, name));
-    for (const auto& [client, verdict] : verdicts_of(survey_of(tools, all), {}))
+    for (const auto& [client, verdict] : verdicts_of(survey_of(tools, all_apps()), {}))
       RC_ASSERT(verdicts_of(survey_of(tools, {client}), {}).at(client).outcome == verdict.outcome);
   });
 }

@@ -10,11 +10,12 @@ namespace {
 struct Probing : QuietRun {
   Observations observe() {
     options.route = [&](const mcp::Endpoint&, const mcp::Context& context) { return server.route(context); };
-    return probe(run, {.endpoint = Command{{"fake"}}}, options);
+    return probe(run, target, options);
   }
 
   FakeServer server;
   ProbeOptions options;
+  Target target{.endpoint = Command{{"fake"}}};
 };
 
 /// "initialize passed, toolsList failed tools-empty, ..."
@@ -44,6 +45,30 @@ TEST_CASE_METHOD(Probing, "each step owns what was found during it") {
   CHECK(steps_of(seen) == "initialize revision-old, toolsList failed timeout, toolsCall skipped");
   CHECK(seen.probe->step(StepKind::tools_list).ending == Step::Ending::unanswered);
   CHECK(seen.probe->transcript.value().exchanges.at(2).failure == "timeout");
+}
+
+TEST_CASE_METHOD(Probing, "the fifteenth broken call fails as the first does") {
+  options.every_tool = true;
+  Json& tools = server.usual["tools/list"]["tools"] = Json::array();
+  for (char letter = 'a'; letter <= 'o'; ++letter) {
+    tools.push_back({{"name", fmt::format("list_items_{}", letter)},
+                     {"inputSchema", {{"type", "object"}}},
+                     {"annotations", {{"readOnlyHint", true}}}});
+  }
+  server.usual["tools/call"] = {{"content", "text"}};
+  const Observations seen = observe();
+  CHECK(std::ranges::count(seen.probe->calls(), Status::failed, &Step::status) == 15);
+}
+
+TEST_CASE_METHOD(Probing, "an error passes a check that expects one only if it is about the call") {
+  const auto [error, holds] = GENERATE(table<std::string, bool>({{"No such order", true},
+                                                                 {"could not connect to the database", false},
+                                                                 {"KeyError: 'orderId'", false},
+                                                                 {"401 Unauthorized", false}}));
+  target.calls.user.checks = {{.tool = "list_items", .expects_error = true}};
+  server.usual["tools/call"] = {{"content", {{{"type", "text"}, {"text", error}}}}, {"isError", true}};
+  CAPTURE(error);
+  CHECK(observe().has_error() != holds);
 }
 
 TEST_CASE_METHOD(Probing, "a result that is withheld is in no part of what was seen") {

@@ -24,7 +24,7 @@ TEST_CASE("an error that names a declared parameter, or a value that we made up,
       R"([{"code": "invalid_type", "path": ["filter", "rig"], "message": "Invalid input"}])", "No boat is named test",
       "Failed to get boat \"test\": 404 Not Found", "Failed to parse query \"test\": stray word",
       "Failed to search: query is required", "Unknown rig: sloop", "Nothing matches \"test\"",
-      R"({"errors": {"query": "too short"}})");
+      R"({"errors": {"query": "too short"}})", "ENOENT: no such file or directory, open 'test'");
   CAPTURE(error);
   CHECK(is_ours(error));
   CHECK_FALSE(is_ours(error, /*arguments_are_ours=*/false));
@@ -43,9 +43,19 @@ TEST_CASE("any other error is the server's") {
       "Search for \"test\" failed with status 502", "Cannot read properties of undefined (reading 'query')",
       "GET https://dock/boats?query=test gave 404 Not Found", R"({"error": "Not ready", "query": "test"})",
       "1 validation error\nkwargs\n  Field required [type=missing, input_value={'query': 'test'}, input_type=dict]",
-      R"([{"code": "invalid_type", "path": ["kwargs"], "message": "Required"}])", "subquery must have an alias");
+      R"([{"code": "invalid_type", "path": ["kwargs"], "message": "Required"}])", "subquery must have an alias",
+      "KeyError: 'query'", "'Client' object has no attribute 'query'", "no such column: query");
   CAPTURE(error);
   CHECK_FALSE(is_ours(error));
+}
+
+TEST_CASE("an error may ask for another tool first, unless it shows an outage") {
+  const std::array tools{tool("list_boats"), tool("use_dock"), tool("connect")};
+  const auto first = [&](std::string_view error) { return tool_to_call_first(tools, {.tool = "list_boats"}, error); };
+  CHECK(first("No dock is chosen. Call use_dock first.") == "use_dock");
+  CHECK(first("No active connection") == "connect");
+  CHECK_FALSE(first("connect ECONNREFUSED ::1:80. Call connect first."));
+  CHECK_FALSE(first("Call list_boats with care."));
 }
 
 TEST_CASE("an outage is the server's") {

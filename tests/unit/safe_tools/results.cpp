@@ -58,6 +58,8 @@ TEST_CASE("a result that is plainly a failure") {
       R"({"name": "AxiosError", "message": "Network Error", "code": "ERR_NETWORK"})", R"({"error": "找不到码头"})",
       R"({"jsonrpc": "2.0", "id": 1, "error": {"code": -32603, "message": "boom"}})",
       R"({"boats": [], "summary": {"boats": 0}, "errors": ["boats: Error: fetch failed"]})",
+      R"({"imap": {"connected": false, "error": "ECONNREFUSED"}, "version": "1"})",
+      R"({"content": [], "isError": true})",
       R"({"status": "unhealthy", "message": "connect ECONNREFUSED 127.0.0.1:5432", "pool": 4, "region": "eu"})");
   CAPTURE(text);
   CHECK(reading_of(text) == Reading::failure);
@@ -71,6 +73,7 @@ TEST_CASE("a result that is only about failures, or is empty") {
       "500 boats", "404 pages found", "The search returned 500 boats.", "Connection refused errors fell by half.",
       "Forbidden City, Beijing", "Unauthorized access attempts: 0", "Exception reports are sent weekly.",
       "Standard error: 0.03", "Trial and Error: a memoir", "Mean squared error: 1.5", "Fix ECONNREFUSED on start",
+      "失败：3", "错误处理指南：如何重试", "找到 2 个问题：\n1. 登录失败：密码错误", "Erros comuns: 12",
       "# Set-up\nIf you see connect ECONNREFUSED, start the database.",
       "Found 2 pages.\n1. Fixing \"Authentication failed\" on push\n2. What ECONNREFUSED means",
       "Open issues:\n- TypeError: fetch failed\n- connect ECONNREFUSED 10.0.0.1:80", "- Error: a\n- Error: b",
@@ -117,14 +120,6 @@ TEST_CASE("structured content and later blocks are read, but not the items of a 
   CHECK(reading(result_of({"This server is deprecated.", "Failed to list boats"})) == Reading::failure);
   CHECK(reading(result_of({"Found 1 issue:", "TypeError: fetch failed"})) == Reading::work);
   CHECK(reading(result_of({"Ada", "Bea", "Error: Cy", "Di"})) == Reading::work);
-}
-
-TEST_CASE("a log shows an outage, unless it is of something beside the work") {
-  CHECK(tells_of_outage("Error fetching boats: getaddrinfo EAI_AGAIN dock.example"));
-  CHECK(tells_of_outage("Failed query: select updated_at from boats\nconnect ECONNREFUSED"));
-  CHECK(tells_of_outage("Giving up after the last retry: connect ECONNREFUSED"));
-  CHECK_FALSE(tells_of_outage("Could not send telemetry: TypeError: fetch failed"));
-  CHECK_FALSE(tells_of_outage("Listing boats"));
 }
 
 TEST_CASE("a failure's place decides what it is") {

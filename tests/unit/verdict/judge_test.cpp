@@ -43,7 +43,7 @@ TEST_CASE("an ignored finding is a note that says so, unless its step got no usa
 TEST_CASE("a failure only warns if every client that the server is meant for copes") {
   using enum ClientKind;
   Finding fault = code::rpc_malformed("");
-  fault.copes = {codex, copilot_cli};
+  fault.impact = {.copes = {codex, copilot_cli}, .stops_most = true};
   const auto status_for = [&](Clients own) { return judge(noting(fault), {.own_clients = std::move(own)}).status; };
   CHECK(status_for({codex}) == Status::passed);
   CHECK(status_for({copilot_cli, claude_code}) == Status::failed);

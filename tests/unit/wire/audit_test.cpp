@@ -8,12 +8,12 @@ namespace {
 
 Json json(std::string_view text) { return parse_json(text).value(); }
 
-Occasion in_session(std::string method) { return {std::move(method), "2025-11-25"}; }
-Occasion stateless(std::string method) { return {std::move(method), "2026-07-28", true}; }
+MessageContext in_session(std::string method) { return {std::move(method), "2025-11-25"}; }
+MessageContext stateless(std::string method) { return {std::move(method), "2026-07-28", true}; }
 
-Findings audit_result(const Occasion& occasion, const Json& result) {
-  Audit audit(occasion);
-  audit.check_result(result, occasion.method == "tools/call" ? "list_items" : "");
+Findings audit_result(const MessageContext& context, const Json& result) {
+  Audit audit(context);
+  audit.check_result(result, context.method == "tools/call" ? "list_items" : "");
   return audit.findings();
 }
 
@@ -27,8 +27,8 @@ Findings audit_tool(std::string_view members) {
   return audit_result(in_session("tools/list"), {{"tools", Json::array({tool_with(members)})}});
 }
 
-Findings audit_output(const Occasion& occasion, std::string_view output_schema, std::string_view content) {
-  Audit audit(occasion);
+Findings audit_output(const MessageContext& context, std::string_view output_schema, std::string_view content) {
+  Audit audit(context);
   audit.check_output("list_items", json(output_schema), {{"structuredContent", json(content)}});
   return audit.findings();
 }
@@ -45,7 +45,7 @@ TEST_CASE("a finding names the tool, the pointer, what was there, what is due an
       "find_orders: /inputSchema/properties is [], and must be an object. Gemini CLI, opencode and other TypeScript "
       "clients can load none of this server's tools."));
   CHECK(contains(finding.hint, "PHP"));
-  CHECK(finding.copes == Clients{ClientKind::copilot_cli, ClientKind::codex});
+  CHECK(finding.impact.value().copes == Clients{ClientKind::copilot_cli, ClientKind::codex});
 }
 
 TEST_CASE("a breach weighs as much as the clients mind it") {
@@ -91,14 +91,14 @@ TEST_CASE("a result is read as each client reads its outputSchema") {
 }
 
 TEST_CASE("with previews off, neither a value nor a key of the content is quoted") {
-  Occasion occasion = in_session("tools/call");
-  occasion.may_quote = false;
+  MessageContext context = in_session("tools/call");
+  context.may_quote = false;
   const auto* schema = R"({"additionalProperties":{"properties":{"age":{"type":"integer"}}}})";
-  const Finding finding = only(audit_output(occasion, schema, R"({"ann@example.com":{"age":"private"}})"));
+  const Finding finding = only(audit_output(context, schema, R"({"ann@example.com":{"age":"private"}})"));
   CHECK(finding.message.starts_with("list_items: /structuredContent/*/age is a withheld string, and must be"));
   const auto* either = R"({"anyOf":[{"type":"null"},{"additionalProperties":{"type":"integer"}}]})";
-  CHECK(!contains(only(audit_output(occasion, either, R"({"ann@example.com":"x"})")).message, "ann@"));
-  CHECK(!contains(only(audit_result(occasion, json(R"({"content":[{"type":"private"}]})"))).message, "private"));
+  CHECK(!contains(only(audit_output(context, either, R"({"ann@example.com":"x"})")).message, "ann@"));
+  CHECK(!contains(only(audit_result(context, json(R"({"content":[{"type":"private"}]})"))).message, "private"));
 }
 
 /// A value of any type, made of the words that the shapes look for.

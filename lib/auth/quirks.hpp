@@ -12,8 +12,8 @@ enum class Offline {
   access_type,       ///< access_type=offline and prompt=consent
 };
 
-/// The defaults are the standards', and serve any provider that has no row.
-struct Habits {
+/// What one provider does differently. The defaults are the standards', and serve any provider that has no row.
+struct ProviderQuirks {
   std::string_view endpoints;  ///< a pattern for its authorization and token endpoints, under any domain if possible
   Offline offline = Offline::scope_and_prompt;
   bool has_default_scopes = false;         ///< which a request for offline_access alone would lose
@@ -28,6 +28,6 @@ struct Habits {
   std::string_view why_consent_lapses;
 };
 
-const Habits& habits_of(std::string_view endpoint);
+const ProviderQuirks& quirks_of(std::string_view endpoint);
 
 }  // namespace smoke::auth
