@@ -9,27 +9,19 @@ constexpr Millis browser_patience = 60s;
 constexpr size_t most_waiting_events = 10'000;
 
 Texts arguments_for(const Path& program, const Path& folder) {
-  return {program.string(),
-          "--headless",
-          "--remote-debugging-pipe",
-          "--user-data-dir=" + (folder / "profile").string(),
-          "--no-startup-window",
-          "--no-first-run",
+  return {program.string(), "--headless", "--remote-debugging-pipe", "--user-data-dir=" + (folder / "profile").string(),
+          "--no-startup-window", "--no-first-run",
           "--site-per-process",  // so a page that hangs does not stop the host's page
-          "--hide-scrollbars",
-          "--mute-audio",
-          "--disable-dev-shm-usage",
-          "--disable-extensions",
+          "--hide-scrollbars", "--mute-audio", "--disable-dev-shm-usage", "--disable-extensions",
           "--disable-crash-reporter",
+          // Nobody sees its address bar, whose pages would cost more than an app does.
+          "--disable-features=SpareRendererForSitePerProcess,PreloadTopChromeWebUI,InitialWebUI,WebUIOmniboxPopup,"
+          "WebUIOmniboxAimPopup,WebUIReloadButton",
           // These keep it from the user's keyring, and from asking for it.
-          "--password-store=basic",
-          "--use-mock-keychain",
+          "--password-store=basic", "--use-mock-keychain",
           // These keep the browser's own traffic in, and a page's WebRTC, which no policy covers.
-          "--disable-background-networking",
-          "--disable-component-update",
-          "--disable-sync",
-          fmt::format("--proxy-server={}", dead_proxy),
-          "--host-resolver-rules=MAP *.invalid ~NOTFOUND",
+          "--disable-background-networking", "--disable-component-update", "--disable-sync",
+          fmt::format("--proxy-server={}", dead_proxy), "--host-resolver-rules=MAP *.invalid ~NOTFOUND",
           "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
           "--webrtc-ip-handling-policy=disable_non_proxied_udp"};
 }

@@ -70,20 +70,23 @@ bool may_be_local(const std::string& host) {
 Finding lacking(const std::string& app, Use use, const std::string& url, std::string_view why) {
   const Code& kind = use == Use::script ? code::app_script_blocked : code::app_request_blocked;
   // A query may hold a key, or the tool's content.
-  return kind("{} needs {} {}, {}.", app, directive_for(use).noun, excerpt(url.substr(0, url.find_first_of("?#"))), why);
+  return kind("{} needs {} {}, {}.", app, directive_for(use).noun, excerpt(url.substr(0, url.find_first_of("?#"))),
+              why);
 }
 
 }  // namespace
 
 Use use_of_directive(std::string_view directive) {
   if (directive == "worker-src") return Use::script;
-  const auto* found = std::ranges::find_if(directives, [&](const auto& row) { return directive.starts_with(row.name); });
+  const auto* found =
+      std::ranges::find_if(directives, [&](const auto& row) { return directive.starts_with(row.name); });
   return found == directives.end() ? Use::other : static_cast<Use>(found - directives.data());
 }
 
 Result<Policy> Policy::read(const Json& csp, const std::string& app) {
   static const Regex origin(R"(^(?:[a-z][a-z0-9+.-]*:(?://[^\x00-\x20\x7f;,'"]+)?|[\w*.-]+(?::\d+)?)\z)");
-  if (!csp.is_null() && !csp.is_object()) return fail(code::app_invalid("The _meta.ui.csp of {} is not an object.", app));
+  if (!csp.is_null() && !csp.is_object())
+    return fail(code::app_invalid("The _meta.ui.csp of {} is not an object.", app));
   Policy policy;
   for (const auto* key : origin_lists) {
     const Json& domains = at(csp, key);
@@ -130,7 +133,8 @@ bool Policy::declares(const net::Url& url) const {
     const auto origin = origin_in(entry);
     return origin && covers(*origin, url);
   };
-  return std::ranges::any_of(origin_lists, [&](const char* list) { return std::ranges::any_of(sources(list), has_it); });
+  return std::ranges::any_of(origin_lists,
+                             [&](const char* list) { return std::ranges::any_of(sources(list), has_it); });
 }
 
 std::string Policy::proxy_bypass() const {
@@ -153,12 +157,14 @@ Finding undeclared(const std::string& app, Use use, const std::string& url) {
   const auto parsed = net::Url::parse(url);
   const std::string origin = parsed ? parsed->origin() : contains(url, "://") ? "its origin" : url + ":";
   return lacking(app, use, url, "which its policy does not allow")
-      .with_hint(fmt::format("Add {} to _meta.ui.csp.{} of the item that resources/read returns.", excerpt(origin), list));
+      .with_hint(
+          fmt::format("Add {} to _meta.ui.csp.{} of the item that resources/read returns.", excerpt(origin), list));
 }
 
 Finding relative(const std::string& app, Use use, const std::string& path) {
   return lacking(app, use, path, "but a host serves only the page itself")
-      .with_hint("Put it into the page, as vite-plugin-singlefile does, or give it a whole URL and declare its origin.");
+      .with_hint(
+          "Put it into the page, as vite-plugin-singlefile does, or give it a whole URL and declare its origin.");
 }
 
 Finding unloaded(const std::string& app, Use use, const std::string& url, std::string_view why) {

@@ -24,6 +24,10 @@ constexpr int most_rounds = 50;
 constexpr size_t most_page_findings = 100;
 constexpr size_t most_requests_under_way = 1000;
 
+/// The frame begins as about:blank, and shows the browser's error page if the app has tried to leave.
+constexpr std::string_view read_state =
+    "({ 'https:': document.readyState, 'about:': 'loading' })[location.protocol] ?? 'gone'";
+
 /// The text that a picture may show, with that of fields and shadow trees.
 constexpr std::string_view read_shown_text = R"((function text(node) {
   if (node.nodeName === 'SCRIPT' || node.nodeName === 'STYLE') return '';
@@ -64,13 +68,13 @@ class Tab {
     context_ = text_at(TRY(browser_.ask("Target.createBrowserContext", network)), "browserContextId");
     TRY(browser_.ask("Browser.setDownloadBehavior", {{"behavior", "deny"}, {"browserContextId", context_}}));
     if (!page_.policy.is_public_only()) allow_local_network();
-    const Json target = TRY(browser_.ask("Target.createTarget", {{"url", "about:blank"}, {"browserContextId", context_}}));
+    const Json target =
+        TRY(browser_.ask("Target.createTarget", {{"url", "about:blank"}, {"browserContextId", context_}}));
     const Json attached =
         TRY(browser_.ask("Target.attachToTarget", {{"targetId", at(target, "targetId")}, {"flatten", true}}));
     host_ = text_at(attached, "sessionId");
     resize();
     browser_.send("Runtime.enable", Json::object(), host_);
-    browser_.send("Audits.enable", Json::object(), host_);
     browser_.send("Runtime.addBinding", {{"name", "toHost"}}, host_);
     TRY(browser_.ask("Target.setAutoAttach",
                      {{"autoAttach", true}, {"waitForDebuggerOnStart", true}, {"flatten", true}}, host_));
@@ -102,10 +106,12 @@ class Tab {
     for (int calm = 0, connected = 0; !passed(deadline);) {
       active_ = false;
       TRY(handle_events(round_length));
-      const Json state = TRY(evaluate("location.protocol !== 'about:' && document.readyState", frame_));
+      const Json state = TRY(evaluate(read_state, frame_));
+      if (state == "gone") return fail(departure());
       calm = state == "complete" && !active_ && loads_.empty() ? calm + 1 : 0;
       connected += bridge_.is_connected() ? 1 : 0;
-      const bool has_failed = bridge_.has_rejected_handshake() || std::ranges::any_of(seen_.findings, &Finding::is_error);
+      const bool has_failed =
+          bridge_.has_rejected_handshake() || std::ranges::any_of(seen_.findings, &Finding::is_error);
       if (calm >= rounds_to_settle && !bridge_.has_refused() && bridge_.send_refusals()) calm = 0;
       if (bridge_.has_refused()) bridge_.send_refusals();
       flush();
@@ -117,6 +123,11 @@ class Tab {
     }
     if (!bridge_.is_connected()) seen_.findings.push_back(bridge_.handshake_fault());
     return {};
+  }
+
+  Finding departure() const {
+    return code::app_hung("{} tried to go to another page, which a host blocks, so its frame is empty.", page_.name)
+        .with_hint("Do not set location. Open a link with ui/open-link, or put the page into a declared frame.");
   }
 
   bool awaits_script() const {
@@ -171,8 +182,10 @@ class Tab {
     if (method == "Fetch.requestPaused") serve(params);
     if (session.empty() || (session != host_ && session != frame_)) return {};
     if (method == "Inspector.targetCrashed") return fail(code::app_hung("{} crashed its tab.", page_.name));
+    if (method == "Target.detachedFromTarget" && at(params, "sessionId") == frame_) return fail(departure());
     if (method == "Target.attachedToTarget") attach(params);
-    if (method == "Audits.issueAdded") note_violation(at(params, "issue", "details", "contentSecurityPolicyIssueDetails"));
+    if (method == "Audits.issueAdded")
+      note_violation(at(params, "issue", "details", "contentSecurityPolicyIssueDetails"));
     if (method == "Runtime.bindingCalled" && session == host_) hear(json_or_null(view_at(params, "payload")));
     if (session != frame_) return {};
     if (method == "Runtime.exceptionThrown") note_exception(at(params, "exceptionDetails"));
@@ -242,7 +255,8 @@ class Tab {
       add(unloaded(page_.name, use, url, fmt::format("HTTP {}", status)));
     } else if (method == "Network.loadingFailed") {
       const std::string cors = text_at(params, "corsErrorStatus", "corsError");
-      const bool is_known = at(params, "blockedReason") == "csp" || (at(params, "canceled") == true && use != Use::script);
+      const bool is_known =
+          at(params, "blockedReason") == "csp" || (at(params, "canceled") == true && use != Use::script);
       if (!is_known) add(unloaded(page_.name, use, url, cors.empty() ? text_at(params, "errorText") : cors));
     } else if (method != "Network.loadingFinished") {
       return;

@@ -94,7 +94,9 @@ std::optional<std::string> AppCalls::why_refused(const std::string& name, const 
     const auto chosen = std::ranges::find(choice_.calls, name, &safe_tools::Call::tool);
     if (chosen != choice_.calls.end() && chosen->source == safe_tools::Tier::curated && chosen->arguments != arguments)
       return "the curated map vouches only for its own arguments";
-    const auto is_declared = [&](const auto& given) { return at(tool.input_schema, "properties").contains(given.first); };
+    const auto is_declared = [&](const auto& given) {
+      return at(tool.input_schema, "properties").contains(given.first);
+    };
     if (!arguments.is_object() || !std::ranges::all_of(members_at(arguments), is_declared) ||
         !safe_tools::check_arguments(tool, arguments))
       return "the page's arguments do not fit the tool's schema";
@@ -107,6 +109,8 @@ Result<Json> AppCalls::send(const std::string& app, mcp::Request request) {
   if (++requests_[app] > most_requests_of_a_page)
     return refuse(app, "send more", fmt::format("a page may make {} requests", most_requests_of_a_page));
   if (session_.connection_failed()) return refuse(app, "send more", "an earlier request got no answer");
+  const std::string tool = text_at(request.params, "name");
+  if (!tool.empty() && !has(called_, tool)) called_.push_back(tool);
   const Clock::Halt servers_time;  // it does not count against the page
   auto result = session_.client.request(std::move(request));
   if (!result && result.error().evidence.rpc_error.is_null())

@@ -15,6 +15,8 @@ class AppCalls {
   apps::Opening opening_for(const std::string& uri);
   /// Answers a request of the page, as apps::Forward.
   Result<Json> forward(const std::string& app, const std::string& method, const Json& params);
+  /// The tools whose calls were sent for a page.
+  const Texts& called() const { return called_; }
 
  private:
   std::optional<std::string> why_refused(const std::string& name, const Json& arguments) const;
@@ -24,6 +26,7 @@ class AppCalls {
 
   Session& session_;
   safe_tools::Choice choice_;
+  Texts called_;
   std::map<std::string, size_t> requests_;  ///< by app
 };
 

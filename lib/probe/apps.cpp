@@ -30,6 +30,7 @@ class AppProbe {
       check_tools();
       for (const auto& [uri, opening] : openings) TRY(check(uri, opening, step));
       step.result = fmt::format("{} {}", openings.size(), calls_ ? "rendered" : "checked");
+      if (calls_ && !calls_->called().empty()) *step.result += "; pages called " + join(calls_->called(), ", ");
       if (!calls_ || named <= max_apps) return {};
       return fail(code::limit_exceeded("It has {} apps, and only {} were rendered.", named, max_apps));
     });
@@ -68,7 +69,7 @@ class AppProbe {
     return {};
   }
 
-  /// Only so many of one code are kept, and a failure must not lose its place to notes of the same code.
+  /// Only so many findings of one code are kept, so those that were made notes get one place, and failures the rest.
   void add(Findings findings) {
     for (Finding& finding : findings) {
       const bool is_excused = finding.effect == Effect::note && finding.is(code::app_exception, code::app_blank);

@@ -94,6 +94,7 @@ describe('--render', { skip, concurrency: 3 }, () => {
     };
     const { run, mock } = await render(t, withApps(pages, { tools }), ['--no-preview']);
     assert.deepEqual(called(mock), ['get_order', 'list_callers', 'list_throwers']);
+    assert.match(run.server.probe.steps.apps.result, /get_order/);
     assert.deepEqual(about(run, 'callers'), ['app-call-refused note', 'app-call-refused note', 'app-exception note', 'app-request-blocked warning']);
     assert.deepEqual(about(run, 'throwers'), ['app-call-refused note', 'app-exception failure']);
     assert.deepEqual(pictures(run), []);
@@ -109,10 +110,10 @@ describe('--render', { skip, concurrency: 3 }, () => {
 
   for (const [name, press] of Object.entries({ once: (run) => run.child.kill('SIGINT'), 'again and again': (run) => run.interruptRepeatedly() })) {
     test(`Ctrl-C ${name} leaves no browser and no profile`, async (t) => {
-      const pages = { items: page({ show: "call('get_sign'); setTimeout(() => { for (;;); }, 100)" }) };
-      const behaviour = withApps(pages, { tools: [readOnlyTool('get_sign')], on: { 'tools/call': () => text('three items') } });
+      const pages = { items: page({ show: "call('get_status'); setTimeout(() => { for (;;); }, 100)" }) };
+      const behaviour = withApps(pages, { tools: [readOnlyTool('get_status')], on: { 'tools/call': () => text('three items') } });
       const { run, mock, ended } = await start(t, behaviour);
-      await until(() => called(mock).includes('get_sign'));
+      await until(() => called(mock).includes('get_status'));
       press(run);
       await ended;
       assertExit(run, 130);
