@@ -7,16 +7,17 @@ namespace {
 
 constexpr Millis browser_patience = 60s;
 constexpr size_t most_waiting_events = 10'000;
+/// Nobody sees the browser's address bar, whose pages would cost more than an app does.
+constexpr std::string_view unseen_features =
+    "SpareRendererForSitePerProcess,PreloadTopChromeWebUI,InitialWebUI,WebUIOmniboxPopup,WebUIOmniboxAimPopup,"
+    "WebUIReloadButton";
 
 Texts arguments_for(const Path& program, const Path& folder) {
   return {program.string(), "--headless", "--remote-debugging-pipe", "--user-data-dir=" + (folder / "profile").string(),
           "--no-startup-window", "--no-first-run",
           "--site-per-process",  // so a page that hangs does not stop the host's page
           "--hide-scrollbars", "--mute-audio", "--disable-dev-shm-usage", "--disable-extensions",
-          "--disable-crash-reporter",
-          // Nobody sees its address bar, whose pages would cost more than an app does.
-          "--disable-features=SpareRendererForSitePerProcess,PreloadTopChromeWebUI,InitialWebUI,WebUIOmniboxPopup,"
-          "WebUIOmniboxAimPopup,WebUIReloadButton",
+          "--disable-crash-reporter", "--disable-features=" + std::string(unseen_features),
           // These keep it from the user's keyring, and from asking for it.
           "--password-store=basic", "--use-mock-keychain",
           // These keep the browser's own traffic in, and a page's WebRTC, which no policy covers.

@@ -15,6 +15,7 @@ constexpr std::string_view app_url = "https://app.invalid/";
 /// Its frame-src keeps the app from leaving for another page.
 constexpr std::string_view host_policy = "frame-src https://app.invalid";
 
+constexpr Millis time_to_open = 60s;  ///< before any of the app's code runs
 // Time is counted in rounds that the page itself must answer, so that a busy machine does not make a page look silent.
 constexpr Millis round_length = 100ms;
 constexpr int rounds_to_settle = 8;
@@ -98,7 +99,7 @@ class Tab {
 
   /// Lets the page run until it has done all that it does without a user.
   Result<void> watch() {
-    for (const Deadline deadline = after(showing_.timeout); frame_.empty();) {
+    for (const Deadline deadline = after(time_to_open); frame_.empty();) {
       if (passed(deadline)) return fail(code::browser_failed("The browser did not open {} in time.", page_.name));
       TRY(handle_events(round_length));
     }

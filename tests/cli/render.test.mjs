@@ -49,7 +49,7 @@ const about = (run, name) =>
 const pictures = (run) => Object.keys(run.files).filter((name) => name.endsWith('.png'));
 const called = (mock) => mock.received('tools/call').map(({ params }) => params.name).sort();
 
-describe('--render', { skip, concurrency: 3 }, () => {
+describe('--render', { skip, concurrency: 4 }, () => {
   test('each broken app gets its own finding', async (t) => {
     const cdn = await site(t);
     const { run } = await render(t, withApps({
