@@ -9,9 +9,11 @@ import { SECRET } from '../support/cases.mjs';
 import { listen, serve } from '../support/http.mjs';
 import { isolate } from '../support/isolated.mjs';
 import { readOnlyTool, text, tool } from '../support/mock.mjs';
-import { Sandbox, assertExit, assertVerdict, smoke, until } from '../support/smoke.mjs';
+import { Sandbox, assertExit, assertVerdict, binary, smoke, until } from '../support/smoke.mjs';
 
-const skip = isolate();
+// CI has time for these once, so its second pass, under a sanitizer, leaves them out.
+const isSanitized = /__[at]san_init/.test(fs.readFileSync(binary, 'latin1'));
+const skip = isSanitized && !process.env.SMOKE_RENDER ? 'set SMOKE_RENDER=1 to run it under a sanitizer' : isolate();
 
 /** Starts --render with a temporary folder of its own. */
 async function start(t, behaviour, args = []) {
