@@ -14,7 +14,7 @@ endfunction()
 
 # The data files in a folder are compiled in: `#include "curated.json.inc"` gives curated.json as a string literal.
 function(smoke_embed folder)
-  file(GLOB data_files CONFIGURE_DEPENDS ${folder}/*.json ${folder}/*.jsonc ${folder}/*.mustache ${folder}/*.roff)
+  file(GLOB data_files CONFIGURE_DEPENDS ${folder}/*.html ${folder}/*.json ${folder}/*.jsonc ${folder}/*.mustache ${folder}/*.roff)
   foreach(data_file ${data_files})
     get_filename_component(data_name ${data_file} NAME)
     file(READ ${data_file} data)

@@ -46,7 +46,10 @@ std::string other_calls(const PlannedServer& planned, bool has_pins, const Probe
   if (planned.calls.user.skip) return "none: " + *planned.calls.user.skip;
   if (!has_pins && curated != nullptr && curated->skip) return "none: " + *curated->skip;
   if (options.every_tool) return "every safe tool";
-  return has_pins || planned.calls.user.has_calls() ? "" : "one safe tool, chosen from its list";
+  Texts calls;
+  if (!has_pins && !planned.calls.user.has_calls()) calls.emplace_back("one safe tool, chosen from its list");
+  if (options.browser) calls.emplace_back("the safe tools that its apps need");
+  return join(calls, ", and ");
 }
 
 Json findings_to_json(const Findings& findings) {

@@ -203,7 +203,8 @@ std::vector<FlagGroup> define_flags(Run& run, Options& o) {
       {"--jobs", "N", "servers at a time (256)", store(o.run.jobs, count), {test}},
       {"--transport", "KIND", "auto, http or sse (auto)", store(o.transport, transports), {}, {"auto", "http", "sse"}},
       {"--protocol", "WHICH", "auto, all (both eras) or a revision (auto)", with(take_protocol), {}, words_of({"auto", "all"}, mcp::revision_names)},
-      {"--deep", "", "also resources, prompts, sessions and guards", assign(probe.deep, true), {test}}}},
+      {"--deep", "", "also resources, prompts, sessions and guards", assign(probe.deep, true), {test}},
+      {"--render", "", "open each MCP App in a headless browser", assign(o.render, true), {test}}}},
     {Topic::safety, {test, pick}, {
       {"--safety", "TIER", "heuristic, annotated or curated (heuristic)", store(o.calls.weakest, tiers), {}, {"heuristic", "annotated", "curated"}},
       {"--all", "", "call every safe tool, and not just one", assign(probe.every_tool, true), {test}},

@@ -58,6 +58,7 @@ int main(int argc, char** argv) try {
     run.console.err.text
         << "\nmcp-smoke: stopped before cleanup ended. The next run removes anything left on a gateway.\n";
     run.processes.kill_all();
+    run.scratch.remove_all();
   });
   const Texts arguments(argv + 1, argv + argc);
   cmd::Options options;

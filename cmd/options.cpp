@@ -1,4 +1,5 @@
 // From the words of a command line to the options of one verb.
+#include "apps/browser.hpp"
 #include "base/codes.hpp"
 #include "base/credentials.hpp"
 #include "base/regex.hpp"
@@ -128,7 +129,8 @@ Result<Then> parse_flags(Run& run, Texts arguments, Options& options) {
   for (const auto& given : line.flags) {
     if (given.group.topic != Topic::output) TRY(apply(run, given, options));
   }
-  options.run.probe.client.answers.manners.apps = options.run.probe.deep;
+  options.run.probe.client.answers.manners.apps = options.run.probe.deep || options.render;
+  if (options.render) options.run.probe.browser = std::make_shared<apps::Browser>(run, TRY(find_chrome()));
   warn_of_flags_in_command(run, groups, options.command);
   for (const std::string& name : options.run.verdict.fail_on) {
     if (has(options.run.verdict.ignored, name))

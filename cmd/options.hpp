@@ -17,6 +17,7 @@ struct Options {
 
   Texts only;
   Shard shard;
+  bool render = false;
   bool dry_run = false;
   gateway::Options gateway;
   RunOptions run;

@@ -22,6 +22,16 @@ Result<PlannedRun> get_ready(Run& run, const Options& options) {
   return planned;
 }
 
+/// In a fleet most servers have no app. If none has, --render has proven nothing, and that must not be green.
+void refuse_if_no_app(RunResult& result) {
+  const auto has_app_or_fails = [](const ServerResult& server) {
+    return server.fails_run() || std::ranges::count(server.steps(), StepKind::apps, &Step::kind) > 0;
+  };
+  if (includes(result.findings, code::nothing_tested) || std::ranges::any_of(result.servers, has_app_or_fails)) return;
+  result.findings.push_back(code::nothing_tested("--render found no tool with an MCP App.")
+                                .with_hint("Name the app in the tool's _meta.ui.resourceUri, or leave out --render."));
+}
+
 }  // namespace
 
 RunResult begin_result() {
@@ -51,6 +61,7 @@ Result<report::Report> run_and_publish(Run& run, const Options& options, const S
   result.servers = test_servers(run, plan, options.run);
   result.duration_ms = std::chrono::round<Millis>(WallClock::now() - start).count();
   refuse_if_nothing_tested(result);
+  if (options.render && options.shard.of == 1) refuse_if_no_app(result);
   if (options.update_baseline) {
     if (const auto saved = update_baseline(run, plan, result.servers, options.baseline); !saved)
       result.findings.push_back(saved.error());

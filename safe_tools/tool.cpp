@@ -41,6 +41,7 @@ Tool Tool::from_wire(const Json& entry) {
       .open_world = hint(entry, "openWorldHint"),
       .needs_task = text_at(entry, "execution", "taskSupport") == "required",
       .app_uri = either(text_at(entry, "_meta", "ui", "resourceUri"), text_at(entry, "_meta", "ui/resourceUri")),
+      .app_meta = at(entry, "_meta", "ui"),
   };
 }
 

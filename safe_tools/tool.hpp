@@ -19,6 +19,7 @@ struct Tool {
   std::optional<bool> open_world;
   bool needs_task = false;  ///< `execution.taskSupport` is "required": a plain call is refused
   std::string app_uri;      ///< its MCP Apps resource, if it has one
+  Json app_meta;            ///< all of `_meta.ui`
 
   /// Reads whatever is there; fields of the wrong type count as absent, unless they mark it as mutating.
   static Tool from_wire(const Json& entry);

@@ -171,7 +171,7 @@ build_release() {
 }
 
 need_test_tools() {
-  need_packages curl fish iproute2 openssl procps time tinyproxy-bin zsh
+  need_packages chromium curl fish iproute2 openssl procps time tinyproxy-bin zsh
   need_nginx
   need_promtool
   need_node 20.19

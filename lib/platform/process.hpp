@@ -21,6 +21,7 @@ struct Command {
   std::vector<std::string> argv;
   Environment environment;  ///< all of it; its PATH is the one searched
   Path folder;              ///< empty for ours
+  std::string pipes_flag;   ///< on Windows, one more argument, to which its input's and output's handles are added
 };
 
 /// Destroying it stops it.

@@ -135,13 +135,15 @@ class WindowsChild final : public Child {
  public:
   ~WindowsChild() override { stop(); }
 
-  Result<void> run(const Command& command) {
+  Result<void> run(Command command) {
     JOBOBJECT_EXTENDED_LIMIT_INFORMATION limits{};
     limits.BasicLimitInformation.LimitFlags =
         JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE | JOB_OBJECT_LIMIT_DIE_ON_UNHANDLED_EXCEPTION;
     if (!SetInformationJobObject(native(job_), JobObjectExtendedLimitInformation, &limits, sizeof limits) ||
         !stdin_.theirs || !stdout_.theirs || !stderr_.theirs)
       return fail(code::out_of_resources("Cannot open the pipes and the job for a process."));
+    if (!command.pipes_flag.empty())
+      command.argv.push_back(fmt::format("{}{},{}", command.pipes_flag, stdin_.theirs.get(), stdout_.theirs.get()));
     process_ =
         TRY(start(command, native(job_), {native(stdin_.theirs), native(stdout_.theirs), native(stderr_.theirs)}));
     for (Pipe* pipe : {&stdin_, &stdout_, &stderr_}) pipe->theirs = Handle();

@@ -69,12 +69,8 @@ class AppProbe {
     return {};
   }
 
-  /// Only so many findings of one code are kept, so those that were made notes get one place, and failures the rest.
   void add(Findings findings) {
-    for (Finding& finding : findings) {
-      const bool is_excused = finding.effect == Effect::note && finding.is(code::app_exception, code::app_blank);
-      is_excused ? session_.notes.add(std::move(finding)) : session_.notes.add_distinct(std::move(finding));
-    }
+    for (Finding& finding : findings) session_.notes.add_distinct(std::move(finding));
   }
 
   Result<apps::Page> read(const std::string& uri, Step& step) {

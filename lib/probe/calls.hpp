@@ -25,6 +25,8 @@ Result<void> compare_rules_with_tools(Session& session);
 void run_checks(Session& session, Breadth breadth);
 /// every_call.cpp: a step for each safe tool that has not been called, and a reason for every other.
 void call_other_tools(Session& session);
+/// apps.cpp: checks the MCP Apps that the tools name, and under --render opens them.
+void check_apps(Session& session, Breadth breadth);
 /// guards.cpp: the steps of --deep that need another connection.
 void open_second_session(Session& session);
 void connect_after_session_end(Session& session);

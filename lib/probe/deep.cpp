@@ -1,6 +1,4 @@
 // --deep: read-only steps for whatever else the server advertises.
-#include <set>
-
 #include "base/codes.hpp"
 #include "base/credentials.hpp"
 #include "base/regex.hpp"
@@ -8,9 +6,6 @@
 #include "probe/calls.hpp"
 
 namespace smoke {
-namespace {
-
-constexpr size_t max_apps = 50;
 
 /// Its preview would put the secret in the report.
 bool may_hold_secrets(const Json& resource) {
@@ -23,28 +18,7 @@ bool may_hold_secrets(const Json& resource) {
          });
 }
 
-Result<void> check_app(const std::string& uri, const Json& result) {
-  static const Regex origin(R"(^(?:[a-z][a-z0-9+.-]*:(?://[^\s;,'"]+)?|[\w*.-]+(?::\d+)?)$)");
-  const Json& page = first_at(result, "contents");
-  const std::string type = text_at(page, "mimeType");
-  if (replace_all(lower(type), " ", "") != mcp::app_media_type) {
-    return fail(code::app_invalid("{} has the MIME type \"{}\", not {}.", uri, excerpt(type), mcp::app_media_type));
-  }
-  if (text_at(page, "text").empty() && text_at(page, "blob").empty())
-    return fail(code::app_invalid("{} is empty.", uri));
-  const Json& policy = at(page, "_meta", "ui", "csp");
-  if (!policy.is_null() && !policy.is_object())
-    return fail(code::app_invalid("The _meta.ui.csp of {} is not an object.", uri));
-  for (const auto* key : {"connectDomains", "resourceDomains", "frameDomains", "baseUriDomains"}) {
-    const Json& domains = at(policy, key);
-    const auto is_origin = [](const Json& domain) { return origin.matches(text_at(domain)); };
-    if (!domains.is_null() && (!domains.is_array() || !std::ranges::all_of(domains, is_origin))) {
-      return fail(code::app_invalid("The _meta.ui.csp.{} of {} is not a list of origins: {}.", key, uri,
-                                    excerpt(dump(domains))));
-    }
-  }
-  return {};
-}
+namespace {
 
 class DeepProbe {
  public:
@@ -59,7 +33,6 @@ class DeepProbe {
     // A server that others use may have one level for them all.
     if (server.offers("logging") && !client_.is_stateless() && server.transport == mcp::TransportKind::stdio)
       ask(StepKind::logging_set_level, "logging/setLevel", {{"level", "info"}});
-    check_apps();
   }
 
  private:
@@ -125,29 +98,6 @@ class DeepProbe {
     guessing_ = !arguments.empty();
     ask(StepKind::prompts_get, "prompts/get", {{"name", at(simplest, "name")}, {"arguments", arguments}});
     guessing_ = false;
-  }
-
-  void check_apps() {
-    std::set<std::string> uris;
-    for (const auto& tool : session_.tools) {
-      if (!tool.app_uri.empty() && uris.size() < max_apps) uris.insert(tool.app_uri);
-    }
-    if (uris.empty()) return;
-    step(StepKind::apps, [&](Step& made) -> Result<void> {
-      for (const auto& uri : uris) {
-        if (!uri.starts_with("ui://"))
-          return fail(code::app_invalid("A tool names {} as its app, which is not a ui:// resource.", excerpt(uri)));
-        const auto page = client_.request({"resources/read", {{"uri", uri}}});
-        if (!page && page.error().evidence.rpc_error.is_null()) return fail(page.error());
-        if (!page) return fail(code::app_invalid("The app {} cannot be read. {}", excerpt(uri), page.error().message));
-        const auto verdict = check_app(excerpt(uri), *page);
-        if (!verdict) session_.recorder.keep_result(mcp::Recorder::Need::as_error);
-        if (!verdict) made.ending = Step::Ending::answered;
-        TRY(verdict);
-      }
-      made.result = fmt::format("{} checked", uris.size());
-      return {};
-    });
   }
 
   Session& session_;

@@ -80,6 +80,7 @@ void run_steps(Session& session, Breadth breadth) {
     result.steps.push_back({tools_call});
   }
   if (session.options.deep) probe_deeply(session);
+  if (session.options.deep || session.options.browser) check_apps(session, breadth);
   if (session.options.deep && breadth == Breadth::as_asked) {
     open_second_session(session);
     session.client.close();

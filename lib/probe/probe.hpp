@@ -6,6 +6,9 @@
 #include "probe/result.hpp"
 
 namespace smoke {
+namespace apps {
+class Browser;
+}
 
 /// Stands among the names of credentials for one that is part of a URL.
 inline constexpr std::string_view credential_in_url = "a key in its URL";
@@ -33,6 +36,7 @@ struct ProbeOptions {
   Clients clients;  ///< of --client
   bool both_eras = false;
   bool deep = false;
+  std::shared_ptr<apps::Browser> browser;  ///< null without --render
   bool every_tool = false;
   mcp::Preview preview = mcp::Preview::shape;
   bool keep_definitions = false;

@@ -100,6 +100,13 @@ struct UncalledTool {
   std::string reason;
 };
 
+/// What an MCP App looked like.
+struct Picture {
+  std::string caption;
+  std::string png;   ///< a report empties it if the page shows a secret
+  std::string text;  ///< of the page, since a picture cannot be searched for secrets
+};
+
 /// What one server answered.
 struct ProbeResult {
   std::string endpoint;  ///< the URL or command line
@@ -114,6 +121,7 @@ struct ProbeResult {
   clients::Survey survey;              ///< for the judge; no report holds it
   std::vector<UncalledTool> uncalled;  ///< under --all
   Json::array_t definitions;           ///< the tools whole, if a baseline needs them; no report holds them
+  std::vector<Picture> pictures;       ///< under --render; the JSON report does not hold them
 
   /// The first of that kind that failed, else the first; one that was skipped if there is none.
   const Step& step(StepKind kind) const;

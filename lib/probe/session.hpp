@@ -6,6 +6,12 @@
 
 namespace smoke {
 
+/// A call that worked, kept so that an app can have its result without a second call.
+struct AnsweredCall {
+  safe_tools::Call call;
+  Json result;
+};
+
 /// The state of one probe while it runs.
 class Session : public mcp::Context {
  public:
@@ -40,6 +46,7 @@ class Session : public mcp::Context {
   size_t tool_pages = 0;
   std::set<std::string> called;
   std::vector<safe_tools::Call> worked;
+  std::vector<AnsweredCall> answered;    ///< under --render
   std::optional<std::string> follow_up;  ///< a better tool to call, once the first call has shown an identifier
   safe_tools::Identifiers identifiers;   ///< for that, and under --all
   safe_tools::Appraisal last_appraisal;  ///< of the last result that did not set isError
@@ -56,5 +63,7 @@ void call_follow_up(Session& session);
 void survey_server(Session& session);
 /// deep.cpp: the read-only steps of --deep.
 void probe_deeply(Session& session);
+/// Whether a resource's name says that its content may be a secret.
+bool may_hold_secrets(const Json& resource);
 
 }  // namespace smoke

@@ -168,6 +168,7 @@ Result<Json> send_call(Session& session, const Tool& tool, const Call& call, Ste
   session.last_appraisal = safe_tools::appraise(tool, *result);
   if (session.last_appraisal.reading == Reading::failure) return result;
   session.worked.push_back(call);
+  if (session.options.browser) session.answered.push_back({call, *result});
   if (session.options.every_tool || session.follow_up)
     session.identifiers.learn(tool.name, mcp::data_of(*result), call.arguments);
   return result;

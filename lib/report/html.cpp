@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "base/encoding.hpp"
 #include "report/commands.hpp"
 #include "report/grid.hpp"
 #include "report/wording.hpp"
@@ -70,6 +71,16 @@ list listings(const ServerResult& server) {
   return blocks;
 }
 
+list pictures(const ServerResult& server) {
+  list figures;
+  if (!server.probe) return figures;
+  for (const Picture& picture : server.probe->pictures) {
+    figures.emplace_back(
+        object{{"caption", printable(picture.caption)}, {"shown", !picture.png.empty()}, {"png", base64(picture.png)}});
+  }
+  return figures;
+}
+
 std::string minute_of(const Sample& sample) { return replace_all(iso_time(sample.at_ms).substr(0, 16), "T", " "); }
 
 std::string period_of(std::span<const Sample> runs) {
@@ -119,6 +130,7 @@ object server_view(const ServerResult& server, const History& history, size_t pl
                                  {"message", printable(finding.message)},
                                  {"hint", printable(finding.hint)}});
   }
+  const bool has_pictures = server.probe && !server.probe->pictures.empty();
   list known;
   for (const auto& [name, value] : facts(server)) known.emplace_back(object{{"name", name}, {"value", value}});
   return {{"class", css_class(shown_status(server))},
@@ -127,11 +139,12 @@ object server_view(const ServerResult& server, const History& history, size_t pl
           {"outcome", outcome(server)},
           {"warns", server.has(Effect::warning)},
           {"anchor", anchor_of(place)},
-          {"unfolded", place < most_servers_unfolded && server.has_problem()},
+          {"unfolded", place < most_servers_unfolded && (server.has_problem() || has_pictures)},
           {"steps", step_bars(server, slowest_ms)},
           {"history", history_view(history)},
           {"findings", findings},
           {"facts", known},
+          {"pictures", pictures(server)},
           {"listings", listings(server)}};
 }
 

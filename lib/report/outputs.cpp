@@ -101,6 +101,15 @@ Result<Path> save_json(const Report& report, std::string_view json, const Path& 
   }
 }
 
+std::vector<const Picture*> pictures_in(const Report& report) {
+  std::vector<const Picture*> all;
+  for (const ServerResult& server : report->servers) {
+    if (!server.probe) continue;
+    for (const Picture& picture : server.probe->pictures) all.push_back(&picture);
+  }
+  return all;
+}
+
 bool is_same_file(const Path& one, const Path& other) {
   std::error_code missing;
   return equivalent(one, other, missing) || absolute(one).lexically_normal() == absolute(other).lexically_normal();
@@ -160,6 +169,14 @@ Result<void> publish(const Report& report, const Outputs& outputs, const Stream&
     const Path log_file = Path(*json_file).replace_extension(".log");
     if (succeeded(write_new(log_file, text_of(write_log, report, *json_file)))) announce_file("Log", log_file);
     announce_file("JSON", *json_file);
+    for (size_t number = 0; const Picture* picture : pictures_in(report)) {
+      const Path file = fmt::format("{}-app-{}.png", Path(*json_file).replace_extension().string(), ++number);
+      if (picture->png.empty()) {
+        listing += printable(fmt::format("Picture:  none of {}, which shows a secret", picture->caption)) + "\n";
+      } else if (succeeded(write_new(file, picture->png))) {
+        announce_file("Picture", fmt::format("{} ({})", file.string(), picture->caption));
+      }
+    }
   }
   for (const Extra& extra : extras(outputs)) {
     const std::string text = text_of(extra.write, report);

@@ -55,6 +55,14 @@ void keep_for_console(ServerResult& shown, const ServerResult& server, const Sec
   }
 }
 
+/// A picture cannot be masked, so one that shows a secret is left out.
+void keep_pictures(ServerResult& shown, const ServerResult& server, const Secrets& secrets) {
+  if (!server.probe || !shown.probe) return;
+  for (const auto& [caption, png, text] : server.probe->pictures) {
+    shown.probe->pictures.push_back({secrets.redact(caption), secrets.redact(text) == text ? png : ""});
+  }
+}
+
 auto unusable(const Path& file, std::string_view why) {
   return cannot_run("{} {}.\nUse the mcp-smoke-<timestamp>.json file that a run wrote, unchanged.", file.string(), why);
 }
@@ -76,6 +84,7 @@ Report::Report(RunResult run, const Secrets& secrets, std::vector<History> histo
     entries_[index] = replace_all("\n" + dump_pretty(entry), "\n", "\n    ");
     ServerResult shown = server_from_json(entry).value();
     keep_for_console(shown, server, secrets);
+    keep_pictures(shown, server, secrets);
     server = std::move(shown);
   });
 }

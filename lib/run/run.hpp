@@ -5,6 +5,7 @@
 
 #include "net/network.hpp"
 #include "platform/process.hpp"
+#include "platform/scratch.hpp"
 #include "run/budgets.hpp"
 
 namespace smoke {
@@ -20,6 +21,7 @@ struct Run {
   Secrets secrets;
   Console console;
   net::Network network;
+  Scratch scratch;
   Processes processes;
   Budgets budgets;
   std::stop_source interrupt;
