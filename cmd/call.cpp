@@ -1,12 +1,10 @@
-// mcp-smoke call [TARGET] METHOD [--params JSON]
-#include "base/codes.hpp"
-#include "base/credentials.hpp"
-#include "base/shell.hpp"
+// mcp-smoke call [TARGET] METHOD [--params JSON|@FILE]
+// mcp-smoke call [TARGET] -
+#include "cmd/call_dry_run.hpp"
 #include "cmd/commands.hpp"
-#include "cmd/planning.hpp"
-#include "identity/matching.hpp"
-#include "mcp/mirror.hpp"
-#include "probe/output_check.hpp"
+#include "cmd/forms.hpp"
+#include "cmd/one_server.hpp"
+#include "platform/system.hpp"
 
 namespace smoke::cmd {
 namespace {
@@ -14,82 +12,75 @@ namespace {
 constexpr std::string_view tool_example =
     R"(A tool is called with: tools/call --params '{"name": "TOOL", "arguments": {}}')";
 
-Result<Json> parse_params(const std::string& text, Secrets& secrets) {
-  if (text.empty()) return Json();
-  auto params = parse_relaxed_json(text);
-  if (!params)
-    return fail(syntax_error("--params", params.error()).with_hint("Give one JSON object, in single quotes."));
-  const Json& meta = at(params->value, "_meta");
-  if (!params->value.is_object() || !(meta.is_null() || meta.is_object()))
-    return cannot_run("--params must be a JSON object, and so must its _meta.");
-  for (const auto& [name, value] : members_at(params->value, "arguments"))
-    secrets.add(secrets_in_variable(name, as_text(value)));
-  return std::move(params->value);
-}
+/// Gives the next requests, or none when there are no more.
+using NextRequests = std::function<Result<UserRequests>()>;
 
-void show_notification(Console& console, const Json& message) {
-  const Json& params = at(message, "params");
-  const auto shown = [&](std::string_view key) {
-    return params.contains(key) ? excerpt(as_text(at(params, key)), 2000) : "";
-  };
-  if (at(message, "method") == "notifications/progress") {
-    console.info("progress {}{}{} {}", shown("progress"), params.contains("total") ? "/" : "", shown("total"),
-                 shown("message"));
-  } else if (at(message, "method") == "notifications/message") {
-    console.info("log {}: {}", shown("level"), shown("data"));
+/// Sends the user's requests in one session, and prints a reply for each.
+struct Sender {
+  const OpenSession& session;
+  const Json& handshake;
+  bool prints_lines;
+  Findings faults;
+  bool all_succeeded = true;
+
+  /// An error from the server does not stop the later requests. A request that got no answer does.
+  Result<void> send_all(UserRequests batch, const NextRequests& next) {
+    while (!batch.empty()) {
+      for (const UserRequest& request : batch) {
+        if (!print_reply(request, send(request))) return {};
+      }
+      batch = TRY(next());
+    }
+    return {};
   }
-}
 
-/// Only the tool's definition says which arguments a stateless call repeats in headers, and what the result must be.
-Result<Json> call_tool(mcp::Client& client, const mcp::Context& context, mcp::Request request) {
-  auto listed = client.find_tool(text_at(request.params, "name"));
-  if (!listed && client.mirrors_headers()) return listed;
-  if (!listed)
-    context.notes.add(code::schema_not_checked("The tool's outputSchema is unknown. {}", listed.error().message));
-  const auto tool = safe_tools::Tool::from_wire(listed.value_or(Json::object()));
-  if (const auto fault = client.mirrors_headers() ? mcp::header_annotation_fault(tool.input_schema) : std::nullopt)
-    return fail(code::tool_header_invalid("{} was not called: its x-mcp-header {}.", tool.name, *fault));
-  request.input_schema = tool.input_schema;
-  auto result = client.request(std::move(request));
-  if (result && !mcp::is_task(*result)) check_output(context, tool, *result);
-  return result;
-}
-
-Result<Json> send(mcp::Client& client, const mcp::Context& context, const std::string& method, Json params) {
-  TRY(client.connect());
-  if (mcp::returns_content(method)) {  // a server reports progress and logs only when asked to
-    Json& meta = params["_meta"];
-    meta.emplace("progressToken", 1);
-    if (client.is_stateless()) meta.emplace("io.modelcontextprotocol/logLevel", "info");
+  Result<Json> send(UserRequest request) const {
+    if (request.method == "initialize") return handshake;
+    if (request.method != "tools/call") return session.send(request.method, std::move(request.params));
+    const safe_tools::Tool tool = TRY(look_up(request.tool()));
+    Run& run = session.context.run;
+    if (!prints_lines && standard_input_is_terminal() && run.console.err.columns > 0) {
+      Json arguments =
+          TRY(Forms(run).complete_arguments(tool.name, tool.input_schema, at(request.params, "arguments")));
+      if (!arguments.is_null()) request.params["arguments"] = std::move(arguments);
+    }
+    return session.send(request.method, std::move(request.params), tool);
   }
-  mcp::Request request{.method = method, .params = std::move(params), .may_write = !mcp::is_harmless(method)};
-  return method == "tools/call" ? call_tool(client, context, std::move(request)) : client.request(std::move(request));
-}
 
-/// Prints the reply. False if it is an error.
-bool send_and_print(const mcp::Context& context, const Target& target, const Options& options, const Json& params) {
-  Console& console = context.run.console;
-  mcp::ClientOptions settings = target.settings.applied_to(options.run.probe.client, target.endpoint);
-  settings.answers.advertised = true;
-  settings.on_notification = std::bind_front(show_notification, std::ref(console));
-  mcp::Client client(mcp::route_to(target.endpoint, context), settings, context);
-  const auto reply = send(client, context, options.operands.back(), params);
-  if (reply) {
-    console.print_json(*reply);
-    return at(*reply, "isError") != true;
+  /// Only the tool's definition says which arguments a stateless call repeats in headers, and what the result must
+  /// be. It is read for each call, since an earlier request may have changed the list.
+  Result<safe_tools::Tool> look_up(const std::string& name) const {
+    const auto listed = session.client.find_tool(name);
+    if (!listed && session.client.mirrors_headers()) return fail(listed.error());
+    if (!listed) {
+      session.context.notes.add(
+          code::schema_not_checked("The tool's outputSchema is unknown. {}", listed.error().message));
+    }
+    return safe_tools::Tool::from_wire(listed.value_or(Json::object()));
   }
-  if (const Json& error = reply.error().evidence.rpc_error; !error.is_null()) console.print_json({{"error", error}});
-  const std::string& method = options.operands.back();
-  const bool lacks_tool =
-      method == "tools/call" ? !params.contains("name") : !contains(method, "/") && method != "ping";
-  const bool is_slip = lacks_tool && reply.error().is(code::rpc_error);
-  context.notes.add_distinct(is_slip ? reply.error().with_hint(std::string(tool_example)) : reply.error());
-  return false;
-}
 
-}  // namespace
+  /// False if the server did not answer.
+  bool print_reply(const UserRequest& request, const Result<Json>& reply) {
+    Console& console = session.context.run.console;
+    const auto print = [&](const Json& value) {
+      prints_lines ? console.print_json_line(value) : console.print_json(value);
+    };
+    all_succeeded &= reply && at(*reply, "isError") != true;
+    if (reply) {
+      print(*reply);
+      return true;
+    }
+    const Json& error = reply.error().evidence.rpc_error;
+    if (!error.is_null()) print({{"error", error}});
+    const bool lacks_tool = request.method == "tools/call" ? request.tool().empty()
+                                                           : !contains(request.method, "/") && request.method != "ping";
+    const bool is_slip = lacks_tool && reply.error().is(code::rpc_error);
+    faults.push_back(is_slip ? reply.error().with_hint(std::string(tool_example)) : reply.error());
+    return !error.is_null();
+  }
+};
 
-Result<Exit> call(Run& run, const Options& options) {
+Result<void> check_call_operands(const Options& options) {
   const auto is_target = [](const std::string& word) {
     return contains(word, "://") || (contains(word, ".") && (file_exists(word) || !contains(word, "/")));
   };
@@ -98,39 +89,64 @@ Result<Exit> call(Run& run, const Options& options) {
         "call takes a target and a method.\nFor example: mcp-smoke call https://example.com/mcp tools/list\n{}",
         tool_example);
   }
-  const Json params = TRY(parse_params(options.params, run.secrets));
+  if (options.operands.back() != "-") return {};
+  if (!options.params.empty()) return cannot_run("--params does not go with -.\nPut \"params\" in each line.");
+  if (options.elicitation == Elicitation::ask && !standard_input_is_terminal())
+    return cannot_run("--elicit ask needs standard input, which has the requests.\nUse --elicit FILE.");
+  return {};
+}
+
+Result<UserRequests> refuse_forbidden(UserRequests requests, const safe_tools::CallPolicy& policy) {
+  for (const UserRequest& request : requests) {
+    if (const auto reason = request.method == "tools/call" ? policy.why_forbidden(request.tool()) : std::nullopt)
+      return cannot_run("{} was not called: {}.\nTurn it on there first.", request.tool(), *reason);
+  }
+  return requests;
+}
+
+}  // namespace
+
+Result<Exit> call(Run& run, const Options& options) {
+  TRY(check_call_operands(options));
+  const std::string& method = options.operands.back();
+  const bool reads_lines = method == "-";
   Options targets = options;
   targets.operands.pop_back();
-  const PlannedRun planned = TRY(make_plan(run, targets));
-  const auto& servers = planned.plan.servers;
-  if (servers.empty()) return cannot_run("call needs one server, and this shard has none.");
-  if (servers.size() > 1) {
-    return cannot_run("call needs one server, and {} are selected.\nChoose one with --only, such as --only {}.",
-                      servers.size(), shell_quote(selector_for(servers.front().server.identity.name)));
-  }
-  const PlannedServer& server = servers.front();
-  const std::string tool = text_at(params, "name");
-  if (const auto reason = server.calls.why_forbidden(tool); reason && options.operands.back() == "tools/call")
-    return cannot_run("{} was not called: {}.\nTurn it on there first.", tool, *reason);
+  const PlannedRun planned = TRY(plan_one_server(run, targets));
+  const PlannedServer& server = planned.plan.servers.front();
 
-  TRY(planned.begin());
-  const Lease lease = server.server.source->prepare(server);
-  mcp::Workspace workspace(run, server.server.identity.name);
-  workspace.privacy.preview = mcp::Preview::text;  // the result is what the user asked to see
-  const bool succeeded =
-      lease.endpoint && send_and_print(workspace.context, server.target_at(*lease.endpoint), options, params);
-  Findings findings = lease.findings;
-  append(findings, workspace.notes.take());
-  const Release release = lease.release(Use::worked);
-  append(findings, release.findings);
-  if (!release.kept.empty()) run.console.print(run.console.err, "Created and kept: " + join(release.kept, ", "));
-  if (run.console.verbosity() != Verbosity::verbose && succeeded) {
-    std::erase_if(findings, [](const Finding& finding) {
-      return finding.effect == Effect::note && !finding.is(code::question_refused);
-    });
+  RequestLines lines(planned.shared->variables, run.stop);
+  const NextRequests next = [&]() -> Result<UserRequests> {
+    if (!reads_lines) return UserRequests();
+    return refuse_forbidden(TRY(lines.next_batch()), server.calls);
+  };
+  UserRequests first = TRY(next());
+  if (!reads_lines) {
+    const UserRequest only = TRY(request_from_flags(method, options.params, planned.shared->variables));
+    first = TRY(refuse_forbidden({only}, server.calls));
   }
-  const Exit exit = print_findings(run, findings);
-  if (!lease.consent_link.empty()) run.console.print_link(run.console.err, lease.consent_link);
+  if (first.empty()) return cannot_run("Standard input has no request.\nWrite one {{\"method\", \"params\"}} a line.");
+  if (options.dry_run) {
+    UserRequests more = TRY(next());
+    while (!more.empty()) {
+      append(first, more);
+      more = TRY(next());
+    }
+    return print_requests(run, server, first, options).map([] { return Exit::passed; });
+  }
+
+  Json handshake;
+  mcp::ClientOptions client = client_options_for(run, server, options);
+  client.on_handshake = [&](const Json& result) { handshake = result; };
+  bool succeeded = false;
+  const auto work = [&](const OpenSession& session) {
+    Sender sender{session, handshake, reads_lines};
+    if (const auto sent = sender.send_all(std::move(first), next); !sent)
+      sender.faults.push_back(code::run_refused("{}", sent.error().message).with_hint(sent.error().hint));
+    succeeded = sender.all_succeeded;
+    return sender.faults;
+  };
+  const Exit exit = print_session_end(run, TRY(with_session(run, planned, client, work)));
   return exit == Exit::passed && !succeeded ? Exit::failed : exit;
 }
 

@@ -36,6 +36,12 @@ httpCases('a question on a stream', {
     is: passed('question-refused'),
     check: answered({ action: 'decline' }),
   },
+  'can be cancelled': {
+    server: asking(form()),
+    args: ['--elicit', 'cancel'],
+    is: passed(),
+    check: answered({ action: 'cancel' }),
+  },
   'gets the defaults': {
     server: asking(form()),
     args: ['--elicit', 'defaults'],
