@@ -6,9 +6,9 @@
 
 namespace smoke::cmd {
 
-enum class Verb { test, demo, login, logout, call, pick, replay, report, cleanup, configs, generate };
-inline constexpr std::array<std::string_view, 11> verb_names{
-    "", "demo", "login", "logout", "call", "pick", "replay", "report", "cleanup", "configs", "generate"};
+enum class Verb { test, demo, login, logout, call, ask, pick, replay, report, cleanup, configs, generate };
+inline constexpr std::array<std::string_view, 12> verb_names{
+    "", "demo", "login", "logout", "call", "ask", "pick", "replay", "report", "cleanup", "configs", "generate"};
 
 inline constexpr std::array<std::string_view, 5> generated_kinds{"bash", "zsh", "fish", "powershell", "man"};
 
@@ -27,7 +27,8 @@ inline constexpr auto usages = std::to_array<Usage>({
     {Verb::demo, "", "the whole story on a local gateway"},
     {Verb::login, "[TARGET]", "consent once, then run headless"},
     {Verb::logout, "[TARGET]", "undo a login, or a gateway install"},
-    {Verb::call, "[TARGET] METHOD", "send one request of your choosing"},
+    {Verb::call, "[TARGET] METHOD|-", "send your own request; - reads many"},
+    {Verb::ask, "[TARGET]", "let a model use the server's tools"},
     {Verb::pick, "TOOLS.json", "which tool would be called, and why"},
     {Verb::replay, "REPORT.json", "serve a report's servers on loopback"},
     {Verb::report, "REPORT.json|DIR ...", "join saved reports; --html has history"},
