@@ -10,6 +10,7 @@ Result<Exit> demo(Run& run, const Options& options);
 Result<Exit> login(Run& run, const Options& options);
 Result<Exit> logout(Run& run, const Options& options);
 Result<Exit> call(Run& run, const Options& options);
+Result<Exit> ask(Run& run, const Options& options);
 Result<Exit> pick(Run& run, const Options& options);
 Result<Exit> replay(Run& run, const Options& options);
 Result<Exit> report(Run& run, const Options& options);

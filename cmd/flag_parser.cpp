@@ -63,7 +63,8 @@ std::string usage_lines(Verb verb) {
 std::string help_for(CLI::App& app, Groups groups, Verb verb, bool is_whole) {
   for (const FlagGroup& group : groups) {
     for (const Flag& flag : group.flags) {
-      const bool is_shown = group.gives(verb, flag) && (is_whole || has(common_flags, flag.name()));
+      const bool is_common = has(common_flags, flag.name()) || (verb == Verb::ask && group.topic == Topic::model);
+      const bool is_shown = group.gives(verb, flag) && (is_whole || is_common);
       app.get_option(flag.name())->group(!is_shown ? "" : is_whole ? std::string(group.heading()) : "Common flags");
     }
   }
@@ -147,7 +148,8 @@ CommandLine parse_command_line(Groups groups, Texts arguments) {
     line.error = parse_error(groups, error, given.back());
   }
   line.operands = app.remaining(/*recurse=*/true);
-  const auto unknown = std::ranges::find_if(line.operands, [](Text operand) { return operand.starts_with('-'); });
+  const auto unknown =
+      std::ranges::find_if(line.operands, [](Text operand) { return operand.starts_with('-') && operand != "-"; });
   if (unknown != line.operands.end()) line.error = unknown_flag(groups, *unknown);
   for (const FlagGroup& group : groups) {
     for (const Flag& flag : group.flags) {

@@ -23,7 +23,7 @@ struct Flag {
 };
 
 /// What a group of flags is about.
-enum class Topic { selection, gateway, probe, safety, answers, values, network, oauth, verdict, output };
+enum class Topic { selection, gateway, probe, safety, answers, model, values, network, oauth, verdict, output };
 
 /// The flags under one heading of the help.
 struct FlagGroup {
@@ -32,9 +32,9 @@ struct FlagGroup {
   std::vector<Flag> flags;
 
   std::string_view heading() const {
-    constexpr std::array<std::string_view, 10> headings{
-        "Selection",           "Gateway", "Probe",   "Safety", "Answers", "Values",
-        "Network, as in curl", "OAuth",   "Verdict", "Output"};
+    constexpr std::array<std::string_view, 11> headings{"Selection", "Gateway", "Probe",  "Safety",
+                                                        "Answers",   "Model",   "Values", "Network, as in curl",
+                                                        "OAuth",     "Verdict", "Output"};
     return name_in(headings, topic);
   }
   bool gives(Verb verb, const Flag& flag) const { return (flag.verbs.empty() ? verbs : flag.verbs).contains(verb); }

@@ -87,10 +87,12 @@ bool refers_to_secret(Text value) {
   return reference.matches(value);
 }
 
-Result<void> take_names(Options& o, Text names) {
-  if (split(names, ',').empty()) return cannot_run("one or more names");
-  append(o.only, split(names, ','));
-  return {};
+Handler collect_names(Texts& names) {
+  return [&names](Text list) -> Result<void> {
+    if (split(list, ',').empty()) return cannot_run("one or more names");
+    append(names, split(list, ','));
+    return {};
+  };
 }
 
 Result<void> take_clients(Options& o, Text list) {
@@ -104,7 +106,7 @@ Result<void> take_clients(Options& o, Text list) {
 }
 
 Result<void> take_timeout(Options& o, Text given) {
-  o.sign_in_limit = o.run.probe.client.timeout = TRY(seconds(given));
+  o.model.timeout = o.sign_in_limit = o.run.probe.client.timeout = TRY(seconds(given));
   o.given_limits.request = true;
   return {};
 }
@@ -130,7 +132,8 @@ Result<void> take_protocol(Options& o, Text which) {
 Result<void> take_elicit(Options& o, Text how) {
   mcp::Answers& answers = o.run.probe.client.answers;
   answers.advertised = true;
-  if (how == "decline") return {};
+  o.elicitation = how == "ask" ? Elicitation::ask : how == "cancel" ? Elicitation::cancel : Elicitation::from_values;
+  if (one_of(how, {"decline", "cancel", "ask"})) return {};
   answers.form_values = how == "defaults" ? Json::object() : TRY(read_json(how)).value;
   if (!answers.form_values->is_object()) return cannot_run("a file that holds one JSON object of field values");
   return {};
@@ -173,9 +176,9 @@ Texts words_of(Texts first, const auto& more) {
 std::vector<FlagGroup> define_flags(Run& run, Options& o) {
   using enum Verb;
   using enum safe_tools::Tier;
-  const Verbs all{test, demo, login, logout, call, pick, replay, report, cleanup, configs, generate};
-  const Verbs connecting{test, login, call};
-  const Verbs with_targets{test, login, logout, call};
+  const Verbs all{test, demo, login, logout, call, ask, pick, replay, report, cleanup, configs, generate};
+  const Verbs connecting{test, login, call, ask};
+  const Verbs with_targets{test, login, logout, call, ask};
   ProbeOptions& probe = o.run.probe;
   const auto with = [&](auto take) { return std::bind_front(take, std::ref(o)); };
   const auto with_run = [&](auto take) { return std::bind_front(take, std::ref(run), std::ref(o)); };
@@ -186,12 +189,12 @@ std::vector<FlagGroup> define_flags(Run& run, Options& o) {
   // clang-format off
   return {
     {Topic::selection, {test}, {
-      {"--only", "a,b", "only the servers with these names", with(take_names), {test, login, logout, call, pick, report}},
+      {"--only", "a,b", "only the servers with these names", collect_names(o.only), {test, login, logout, call, ask, pick, report}},
       {"--limit", "N", "probe at most N servers", store(o.run.limit, count)},
       {"--shard", "K/N", "the Kth of N parts, stable by name", store(o.shard, shard), with_targets},
-      {"--dry-run", "", "print the plan, and run nothing", assign(o.dry_run, true)}}},
-    {Topic::gateway, {test, login, logout, call, cleanup}, {
-      {"--open-consent", "", "open consent and sign-in links in a browser", assign(o.gateway.open_consent, true), {test, call}},
+      {"--dry-run", "", "print the plan, and run nothing", assign(o.dry_run, true), {test, call}}}},
+    {Topic::gateway, {test, login, logout, call, ask, cleanup}, {
+      {"--open-consent", "", "open consent and sign-in links in a browser", assign(o.gateway.open_consent, true), {test, call, ask}},
       {"--no-cleanup", "", "keep keyless installs, for Copilot CLI to use", assign(o.gateway.keep_installs, true), connecting},
       {"--gateway-config", "FILE", "instead of Copilot CLI's gateway-config.json", store(o.gateway.config_file)},
       {"--arm-endpoint", "URL", "instead of https://management.azure.com", store(o.gateway.arm_endpoint)}}},
@@ -205,20 +208,27 @@ std::vector<FlagGroup> define_flags(Run& run, Options& o) {
       {"--protocol", "WHICH", "auto, all (both eras) or a revision (auto)", with(take_protocol), {}, words_of({"auto", "all"}, mcp::revision_names)},
       {"--deep", "", "also resources, prompts, sessions and guards", assign(probe.deep, true), {test}},
       {"--render", "", "open each MCP App in a headless browser", assign(o.render, true), {test}}}},
-    {Topic::safety, {test, pick}, {
+    {Topic::safety, {test, ask, pick}, {
       {"--safety", "TIER", "heuristic, annotated or curated (heuristic)", store(o.calls.weakest, tiers), {}, {"heuristic", "annotated", "curated"}},
       {"--all", "", "call every safe tool, and not just one", assign(probe.every_tool, true), {test}},
       {"--no-call", "", "list the tools and call none", assign(o.calls.enabled, false)},
       {"--safe-tools", "FILE", "your own pinned calls and expectations", collect(o.safe_tools_files)}}},
-    {Topic::answers, {test, call}, {
-      {"--elicit", "HOW", "decline, defaults or a FILE of values (decline)", with(take_elicit), {}, {"decline", "defaults"}},
+    {Topic::answers, {test, call, ask}, {
+      {"--elicit", "HOW", "decline, cancel, defaults, ask or a FILE (decline)", with(take_elicit), {}, {"decline", "cancel", "defaults", "ask"}},
       {"--sampling-reply", "TEXT", "the answer to sampling requests", with(take_sampling_reply)}}},
+    {Topic::model, {ask}, {
+      {"--model", "API/NAME", "openai/NAME or anthropic/NAME; answers sampling", store(o.model.name), {test, call, ask}},
+      {"--prompt", "TEXT", "what to ask the model", store(o.task.prompt)},
+      {"--expect-tool", "a,b", "fail unless the model chooses these tools", collect_names(o.task.expected)},
+      {"--allow", "a,b", "run these tools, even if they write", collect_names(o.task.allowed)},
+      {"--max-steps", "N", "fail if the model needs more replies (10)", store(o.task.max_steps, count)},
+      {"--max-tokens", "N", "the longest reply of the model", store(o.model.max_tokens, count), {test, call, ask}}}},
     {Topic::values, with_targets, {
-      {"--params", "JSON", "the request's parameters", store(o.params), {call}},
+      {"--params", "JSON", "the request's parameters, or @FILE", store(o.params), {call}},
       {"-H,--header", "'Name: value'", "send this header", with_run(take_header)},
-      {"--var", "NAME=VALUE", "a value for ${NAME} or {{NAME}}", collect(o.variables), {test, login, logout, call, configs}},
-      {"--env-file", "FILE", "more values, one NAME=VALUE a line", collect(o.env_files), {test, login, logout, call, configs}}}},
-    {Topic::network, {test, login, logout, call, cleanup}, {
+      {"--var", "NAME=VALUE", "a value for ${NAME} or {{NAME}}", collect(o.variables), {test, login, logout, call, ask, configs}},
+      {"--env-file", "FILE", "more values, one NAME=VALUE a line", collect(o.env_files), {test, login, logout, call, ask, configs}}}},
+    {Topic::network, {test, login, logout, call, ask, cleanup}, {
       {"--proxy", "URL", "use this proxy", store(o.network.proxy)},
       {"--noproxy", "HOSTS", "reach these hosts directly", store(o.network.noproxy)},
       {"--cacert", "FILE", "trust these CAs instead of the system's", store(o.network.cacert)},
@@ -247,7 +257,7 @@ std::vector<FlagGroup> define_flags(Run& run, Options& o) {
       {"--ignore", "CODE,...", "make these findings notes", collect_codes(o.run.verdict.ignored, {})}}},
     {Topic::output, {test, demo, report}, {
       {"--report-dir", "DIR", "where to write the .log and .json, or none (reports)", with(take_report_folder)},
-      {"--json", "", "print JSON and nothing else", assign(o.outputs.json, true), {test, demo, call, pick, report, configs}},
+      {"--json", "", "print JSON and nothing else", assign(o.outputs.json, true), {test, demo, call, ask, pick, report, configs}},
       {"--junit", "FILE", "also write JUnit XML", store(o.outputs.junit)},
       {"--html", "FILE", "also write one HTML page", store(o.outputs.html)},
       {"--markdown", "FILE", "also append a Markdown summary", store(o.outputs.markdown)},

@@ -1,5 +1,6 @@
 #include "base/codes.hpp"
 #include "base/credentials.hpp"
+#include "cmd/answerers.hpp"
 #include "cmd/commands.hpp"
 #include "platform/system.hpp"
 #include "report/wording.hpp"
@@ -9,9 +10,10 @@ namespace {
 
 Result<Exit> dispatch(Run& run, const Texts& arguments, Options& options) try {
   // In the order of Verb.
-  constexpr std::array verbs{test, demo, login, logout, call, pick, replay, report, cleanup, configs, generate};
+  constexpr std::array verbs{test, demo, login, logout, call, ask, pick, replay, report, cleanup, configs, generate};
   for (const auto& [name, value] : our_environment()) run.secrets.add(secrets_in_variable(name, value));
   const Then then = TRY(parse_flags(run, arguments, options));
+  TRY(connect_answerers(run, options));
   const Exit exit = then == Then::run ? TRY(verbs.at(static_cast<size_t>(options.verb))(run, options)) : Exit::passed;
   if (!run.console.out.text.flush()) return cannot_run("Cannot write to standard output.");
   return exit;

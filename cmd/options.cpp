@@ -34,7 +34,7 @@ Result<void> apply(Run& run, const CommandLine::GivenFlag& given, Options& optio
     return taken.error().is(code::run_refused) ? cannot_run("{} takes {}.", flag.names, taken.error().message) : taken;
   // An unset variable leaves such a value. Only for curl's flags does it have a meaning.
   if (value && trim(*value).empty() && !one_of(name, {"--proxy", "--noproxy", "--sampling-reply"})) {
-    if (one_of(name, {"--safe-tools", "--baseline"}))
+    if (one_of(name, {"--safe-tools", "--baseline", "--model"}))
       return cannot_run("{} is empty.\nCheck that its variable is set.", name);
     run.console.warn("{} is empty, so it has no effect.", name);
   }

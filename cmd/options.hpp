@@ -5,9 +5,13 @@
 #include "config/sources.hpp"
 #include "fleet/orchestrator.hpp"
 #include "gateway/options.hpp"
+#include "model/conversation.hpp"
 #include "report/outputs.hpp"
 
 namespace smoke::cmd {
+
+/// Who answers a server's forms, by --elicit.
+enum class Elicitation { from_values, cancel, ask };
 
 /// The verb, its operands and its flags, as they were given. No file has been read for them, and no variable filled in.
 struct Options {
@@ -34,6 +38,9 @@ struct Options {
   Path client_key_file;
   Millis sign_in_limit = 5min;
   std::string params;
+  Elicitation elicitation = Elicitation::from_values;
+  model::Settings model;
+  model::Task task;
 
   report::Outputs outputs;
   Verbosity verbosity = Verbosity::normal;

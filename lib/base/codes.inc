@@ -121,6 +121,11 @@ CODE(question_refused, "question-refused", note, "Answer it with --elicit or --s
 // Tools
 CODE(tools_empty, "tools-empty", failure, "Check that the server registers its tools, and that these credentials may see them.")
 CODE(tools_not_offered, "tools-not-offered", note, "Use --deep to test its resources and prompts.")
+CODE(input_ended, "input-ended", untested, "Run it on a terminal and answer, or give the values with --elicit FILE or --params.")
+CODE(model_unusable, "model-unusable", untested, "Check the name in --model, and that this model can call tools.")
+CODE(model_schema_refused, "model-schema-refused", failure, "Correct that tool's inputSchema. Until then, this API refuses every request that offers the tool.")
+CODE(model_tool_not_chosen, "model-tool-not-chosen", failure, "Make the tool's name and description say when to use it, or change --prompt.")
+CODE(model_steps_spent, "model-steps-spent", failure, "Check that the results answer the prompt, or raise --max-steps.")
 CODE(tool_schema_invalid, "tool-schema-invalid", failure, "Give each tool an inputSchema of type object: strict clients drop the whole list. An empty schema suggests that zod 3 and 4 are mixed.")
 CODE(tool_schema_unportable, "tool-schema-unportable", warning, "Reshape the schema, or that client will refuse the tool or the whole server.")
 CODE(tool_schema_draft_07, "tool-schema-draft-07", note, "Leave out $schema, or declare 2020-12.")

@@ -37,6 +37,9 @@ class Console {
 
   void print(const Stream& stream, std::string_view line) { write(stream, printable(secrets_.redact(line)) + '\n'); }
   void print_json(const Json& value) { write(out, dump_pretty(secrets_.redact_json(value)) + '\n'); }
+  void print_json_line(const Json& value) {
+    write(out, join(split(dump_pretty(secrets_.redact_json(value)), '\n'), "") + '\n');
+  }
   /// Not masked: a link to sign in at works only whole.
   void print_link(const Stream& stream, std::string_view link) { write(stream, printable(link) + '\n'); }
 

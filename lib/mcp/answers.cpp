@@ -52,8 +52,10 @@ std::optional<Json> Answers::answer(const Json& question, const Context& context
   const std::string method = text_at(question, "method");
   if (method == "ping") return Json::object();
   if (method == "roots/list" && manners.roots) return Json{{"roots", roots_of(root)}};
+  if (method == "elicitation/create" && on_elicitation) return on_elicitation(at(question, "params"), context);
   if (method == "elicitation/create") return elicit(at(question, "params"), form_values, context);
   if (method != "sampling/createMessage") return std::nullopt;
+  if (!sampling_reply && on_sampling) return on_sampling(at(question, "params"), context);
   if (!sampling_reply) {
     context.notes.add(code::question_refused("It asked for sampling, and was refused."));
     return std::nullopt;

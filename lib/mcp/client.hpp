@@ -18,6 +18,7 @@ struct ClientOptions {
   Answers answers;
   bool renew_credentials = true;
   std::function<void(const Json&)> on_notification;
+  std::function<void(const Json&)> on_handshake;  ///< gets the result of initialize or server/discover
 };
 
 /// What a server said of itself in the handshake.

@@ -96,6 +96,7 @@ Result<void> Client::initialize(Millis timeout) {
   }
   settle_on(*agreed);
   check_result(result);
+  if (options_.on_handshake) options_.on_handshake(result);
   if (agreed == Revision::v2024_10_07 && !options_.revision) {
     context_.report("It speaks only 2024-10-07, a draft from before the first revision.", {{ClientKind::python}},
                     code::revision_old.hint);
@@ -131,12 +132,14 @@ void Client::report_refused_notification(const Finding& refusal) {
   const Evidence& seen = refusal.evidence;
   const Finding fault =
       may_have_lost_session(seen) && seen.mentions("session")
-          ? code::session_lost("It did not know the session for notifications/initialized, and knew it for the next request. {}",
-                               refusal.message)
+          ? code::session_lost(
+                "It did not know the session for notifications/initialized, and knew it for the next request. {}",
+                refusal.message)
                 .with_evidence({.headers = seen.headers})
           : code::wire_invalid("notifications/initialized must get 202. {}", refusal.message)
                 .with_hint(std::string(code::notification_status.hint));
-  context_.notes.add_distinct(wire::weigh(fault, {seen.status == 404 ? wire::typescript : wire::official}, {"initialize"}));
+  context_.notes.add_distinct(
+      wire::weigh(fault, {seen.status == 404 ? wire::typescript : wire::official}, {"initialize"}));
 }
 
 Result<void> Client::discover(Millis timeout) {
@@ -153,6 +156,7 @@ Result<void> Client::discover(Millis timeout) {
         code::revision_mismatch("server/discover lists [{}], and not {}.", excerpt(list_some(supported)), revision));
   }
   check_result(result);
+  if (options_.on_handshake) options_.on_handshake(result);
   const Json& info = at(result, "_meta", "io.modelcontextprotocol/serverInfo");
   server_.name = excerpt(text_at(info, "name"));
   server_.version = excerpt(text_at(info, "version"));

@@ -38,6 +38,7 @@ std::string system_description();
 
 Stream standard_output();
 Stream standard_error();
+bool standard_input_is_terminal();
 /// What has come on standard input, waiting 20 ms at most. Nothing once it has ended.
 std::optional<std::string> poll_standard_input();
 

@@ -107,6 +107,8 @@ Stream standard_error() {
   return stream_on(std::cerr, STDERR_FILENO);
 }
 
+bool standard_input_is_terminal() { return isatty(STDIN_FILENO) != 0 && !is_in_background(); }
+
 std::optional<std::string> poll_standard_input() {
   pollfd input{is_in_background() ? -1 : STDIN_FILENO, POLLIN};
   if (poll(&input, 1, 20) <= 0) return "";

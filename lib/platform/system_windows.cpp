@@ -94,6 +94,11 @@ Stream standard_error() {
   return stream_on(std::cerr, stderr, STD_ERROR_HANDLE);
 }
 
+bool standard_input_is_terminal() {
+  DWORD mode = 0;
+  return GetConsoleMode(GetStdHandle(STD_INPUT_HANDLE), &mode) != 0;
+}
+
 /// A console cannot be asked whether a whole line is there, so a thread waits for one.
 std::optional<std::string> poll_standard_input() {
   static std::future<std::optional<std::string>> next;

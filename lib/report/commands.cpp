@@ -9,6 +9,8 @@ namespace smoke::report {
 namespace {
 
 constexpr std::string_view session_header = "Mcp-Session-Id";
+/// Windows PowerShell would pipe a body as ASCII.
+constexpr std::string_view pipe_as_utf8 = "$OutputEncoding = [Text.UTF8Encoding]::new($false)";
 
 /// A server must not choose a variable's name, or it could have the reader send it one of theirs.
 enum class Author { user, server };
@@ -145,6 +147,14 @@ std::vector<std::string> curl_lines(const ServerResult& server, Quoter& quoter) 
   return lines;
 }
 
+Texts ready_to_paste(Texts lines, const Quoter& quoter) {
+  if (!quoter.variables().empty()) {
+    lines.insert(lines.begin(), fmt::format("# First set: {}", fmt::join(quoter.variables(), " ")));
+  }
+  for (std::string& line : lines) line = printable(line);
+  return lines;
+}
+
 }  // namespace
 
 std::vector<std::string> commands_to_repeat(const ServerResult& server, Shell shell) {
@@ -153,15 +163,17 @@ std::vector<std::string> commands_to_repeat(const ServerResult& server, Shell sh
   if (!server.rerun.empty()) lines = {"# This server alone:", quoter.command(server.rerun)};
   if (const auto curl = curl_lines(server, quoter); !curl.empty()) {
     lines.emplace_back("# The same steps by hand:");
-    // Windows PowerShell would pipe a body as ASCII.
-    if (shell == Shell::powershell) lines.emplace_back("$OutputEncoding = [Text.UTF8Encoding]::new($false)");
+    if (shell == Shell::powershell) lines.emplace_back(pipe_as_utf8);
     append(lines, curl);
   }
-  if (!quoter.variables().empty()) {
-    lines.insert(lines.begin(), fmt::format("# First set: {}", fmt::join(quoter.variables(), " ")));
-  }
-  for (std::string& line : lines) line = printable(line);
-  return lines;
+  return ready_to_paste(std::move(lines), quoter);
+}
+
+std::vector<std::string> curl_commands(const ServerResult& server, Shell shell) {
+  Quoter quoter(shell);
+  Texts lines = curl_lines(server, quoter);
+  if (shell == Shell::powershell) lines.emplace(lines.begin(), pipe_as_utf8);
+  return ready_to_paste(std::move(lines), quoter);
 }
 
 }  // namespace smoke::report

@@ -8,5 +8,7 @@ namespace smoke::report {
 
 /// Printable lines for that shell: the command that reruns this server alone, then curl commands for its steps.
 std::vector<std::string> commands_to_repeat(const ServerResult& server, Shell shell = users_shell);
+/// The curl commands alone.
+std::vector<std::string> curl_commands(const ServerResult& server, Shell shell = users_shell);
 
 }  // namespace smoke::report

@@ -151,6 +151,7 @@ void refuse_if_nothing_tested(RunResult& run) {
 
 Exit exit_for(const Finding& finding) {
   if (finding.is(code::arm_foreign_link, code::vault_unusable, code::entry_unmatched)) return Exit::unusable;
+  if (finding.is(code::model_unusable, code::input_ended)) return Exit::unusable;
   if (finding.is_error()) return Exit::failed;
   return finding.effect == Effect::consent ? Exit::needs_consent : Exit::passed;
 }
