@@ -74,7 +74,7 @@ std::vector<TextRule> compile_rules(Symptoms symptoms) {
        opening(R"((?:error:? |failed to find )(?:no|any)(?: \w+)? (?:results?|matches|items|records|data)\b[^\n:]*$)"),
        {"Error: No results found for your search."}},
       {failure,
-       "an error's label",
+       "a label such as \"Error:\"",
        opening(R"({few words}[\w.]*(?:error|exception)(?: \[?(?:code:? )?-?\d{3,}\]?| \(\w[^\n)]*\))?[*\]']*+ ?)"
                R"((?::(?! ?\d\d?\b)|[!\n]|- |'[45]\d\d |$)|)"
                R"((?:error|fatal)\]|(?:fatal|panic|failed|failure):(?! ?\d)|Traceback \(most recent|)"
@@ -161,7 +161,7 @@ std::vector<TextRule> compile_rules(Symptoms symptoms) {
        opening(R"(<(?:!doctype|html)[\s\S]*?<title>[^<]{0,40}\b(?:sign.?in|log.?in|access denied|just a moment)\b)"),
        {"<!DOCTYPE html>\n<html><head><title>Dock - Log in</title>"}},
       {doubtful,
-       "a program's leavings",
+       "the debug output of a program",
        opening(R"((?:undefined|object Object\])$|[\w/]*sh: [^\n]*not found$)"),
        {"undefined", "[object Object]", "/bin/sh: 1: dock: not found"}},
       {work, "an empty answer", opening(R"({could not} find (?:any|a match|results))"), {"Could not find any boats."}},

@@ -54,7 +54,7 @@ std::string advice_on_deadline(const Observations& seen) {
   for (const auto& exchange : seen.probe->transcript->exchanges) {
     const std::string setback = exchange.status >= 429 ? fmt::format("HTTP {}", exchange.status) : exchange.failure;
     if (!one_of(setback, {"", code::interrupted.id}))
-      advice = fmt::format("Its last setback was {}. Mend that, or raise --deadline.", setback);
+      advice = fmt::format("Its last problem was {}. Fix that, or raise --deadline.", setback);
   }
   return advice;
 }

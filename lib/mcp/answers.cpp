@@ -1,7 +1,6 @@
 #include "mcp/answers.hpp"
 
 #include "base/codes.hpp"
-#include "base/encoding.hpp"
 
 namespace smoke::mcp {
 namespace {
@@ -28,13 +27,6 @@ Json elicit(const Json& params, const std::optional<Json>& values, const Context
   return {{"action", "accept"}, {"content", content}};
 }
 
-Json::array_t roots_of(const Path& folder) {
-  if (folder.empty()) return {};
-  std::string uri = "file://";
-  for (const std::string& name : split(folder.generic_string(), '/')) uri += "/" + percent_encode(name);
-  return {Json{{"uri", uri}}};
-}
-
 }  // namespace
 
 Json Answers::capabilities(Revision revision) const {
@@ -51,7 +43,8 @@ Json Answers::capabilities(Revision revision) const {
 std::optional<Json> Answers::answer(const Json& question, const Context& context) const {
   const std::string method = text_at(question, "method");
   if (method == "ping") return Json::object();
-  if (method == "roots/list" && manners.roots) return Json{{"roots", roots_of(root)}};
+  // A root would replace the folders that the user has allowed the server.
+  if (method == "roots/list" && manners.roots) return Json{{"roots", Json::array()}};
   if (method == "elicitation/create" && on_elicitation) return on_elicitation(at(question, "params"), context);
   if (method == "elicitation/create") return elicit(at(question, "params"), form_values, context);
   if (method != "sampling/createMessage") return std::nullopt;

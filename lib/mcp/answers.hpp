@@ -12,7 +12,6 @@ inline constexpr std::string_view app_media_type = "text/html;profile=mcp-app";
 struct Answers {
   bool advertised = false;          ///< sampling and elicitation, whatever the manners say
   clients::Manners manners;         ///< of the client that we stand in for
-  Path root;                        ///< the one folder that roots/list gives, if any
   std::optional<Json> form_values;  ///< laid over a form's defaults; without them every form is declined
   std::optional<std::string> sampling_reply;
   /// If set, these two give the result for a request's params. `sampling_reply` still comes first.

@@ -7,7 +7,7 @@ namespace {
 
 constexpr Millis pause_before_second_try = 200ms;
 
-/// A tool may pass on the 401 of what stands behind it, but with no challenge and as an error of its own.
+/// A tool may pass on the 401 of its back end, but with no challenge and as an error of its own.
 bool may_come_from_tool(const Evidence& refusal) {
   return !refusal.rpc_error.is_null() && !find_field(refusal.headers, "WWW-Authenticate");
 }

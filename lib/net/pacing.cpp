@@ -119,7 +119,7 @@ bool Caller::has_spent_allowance(int status) const {
 }
 
 bool Caller::may_have_run(RetrySafety safety) const {
-  // A tool may pass on the refusal of what stands behind it. A crowded origin refuses at its door, though a
+  // A tool may pass on the refusal of its back end. A crowded origin refuses at its door, though a
   // proxy also answers a bare 503 when the server dies under a request.
   const bool at_the_door = is_crowding(refused_with_) && (refused_with_ == 429 || retry_after_);
   return safety == RetrySafety::never || (safety == RetrySafety::if_not_run && !at_the_door);
@@ -127,7 +127,8 @@ bool Caller::may_have_run(RetrySafety safety) const {
 
 std::optional<Millis> Caller::wait_to_retry(RetrySafety safety, Millis timeout) {
   const int status = refused_with_;
-  const bool is_patient = pace().limits_with(status) || has_spent_allowance(status) || (status == 429 && pace().is_loaded());
+  const bool is_patient =
+      pace().limits_with(status) || has_spent_allowance(status) || (status == 429 && pace().is_loaded());
   const bool has_tries =
       is_patient ? retries_of_request_ < most_tries_limited : retries_of_probe_ < most_retries_unlimited;
   if (status == 0 || may_have_run(safety) || !has_tries || !(retry_after_ || pace().can_be_crowded()))

@@ -24,8 +24,7 @@ struct EntrySettings {
     const bool wants_apps = options.answers.manners.apps;
     options.answers.manners = manners;
     options.answers.manners.apps |= wants_apps;
-    if (const auto* command = std::get_if<Command>(&endpoint)) {
-      if (!manners.starts_in_root) options.answers.root = command->folder;  // a remote server is told of no folder
+    if (std::holds_alternative<Command>(endpoint)) {
       options.startup_timeout = start_limit.value_or(options.startup_timeout);
     } else if (start_limit || request_limit) {
       options.handshake_timeout = start_limit.value_or(std::max(options.timeout, request_limit.value_or(0s)));

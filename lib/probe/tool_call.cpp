@@ -68,7 +68,7 @@ Result<void> check_reach(Session& session, const Call& call) {
       call.source == Tier::user ? std::nullopt : cause::outage_in_log(session.recorder.logged_meanwhile);
   if (outage) {
     std::erase_if(session.worked, [&](const Call& made) { return made.tool == call.tool; });
-    return fail(code::back_end_not_reached("{} answered, but the back end was not reached, going by its log: {}.",
+    return fail(code::back_end_not_reached("{} answered, but the server logged that the back end was not reached: {}.",
                                            call.tool, session.privacy.quote_error(*outage))
                     .with_hint("It may have answered from a fallback. Check that it can reach what it logged."));
   }
@@ -78,8 +78,7 @@ Result<void> check_reach(Session& session, const Call& call) {
       std::ranges::any_of(session.result.steps, has_failed))
     return {};
   const Finding unreached = code::back_end_not_reached(
-      "The back end was not reached: {} tells only of the server itself, and no safe call did its real work.",
-      call.tool);
+      "The back end was not reached: {} reads only the server's own state, and no safe tool reads more.", call.tool);
   const auto was_in_vain = [](const Step& step) { return step.call && step.status() == Status::skipped; };
   if (has_back_end(session) || std::ranges::any_of(session.result.steps, was_in_vain)) return fail(unreached);
   session.notes.add(unreached);

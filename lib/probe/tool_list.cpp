@@ -45,7 +45,7 @@ Result<void> list_tools(Session& session, Step& step) {
     return fail(code::tools_not_offered("It offers resources or prompts, and no tools."));
   }
   auto entries = TRY(session.client.list("tools/list", "tools"));
-  // Some servers add their tools once they have reached what stands behind them.
+  // Some servers add their tools once they have reached their back end.
   for (Backoff backoff(session.options.client.wait, session.run.stop); entries.empty() && backoff.wait();)
     entries = TRY(session.client.list("tools/list", "tools"));
   if (entries.empty() && session.run.stop.stop_requested()) return fail(interruption());
