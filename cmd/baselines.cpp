@@ -80,6 +80,7 @@ Result<void> update_baseline(Run& run, const Plan& plan, std::span<const ServerR
       continue;
     }
     fresh.back().tools = server.probe->definitions;
+    fresh.back().inventory = server.probe->inventory;
     ++servers;
     tools += server.probe->definitions.size();
     if (!before) accepted.push_back(fmt::format("Added {} to the baseline.", server.identity.name));

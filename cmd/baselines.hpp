@@ -11,7 +11,7 @@ Result<std::optional<BaselineFile>> read_baseline(const Options& options);
 /// Finds out before any probe whether an update can be written.
 Result<void> check_baseline_writable(const Path& file);
 
-/// Writes the tools of each server that listed them and did not fail, and says what that accepts.
+/// Saves each server that listed its tools and did not fail, and says what that accepts.
 Result<void> update_baseline(Run& run, const Plan& plan, std::span<const ServerResult> results, const Path& file);
 
 }  // namespace smoke::cmd

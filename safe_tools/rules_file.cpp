@@ -65,6 +65,8 @@ Result<void> check_fields(const Json& value, std::initializer_list<Field> fields
 Result<Check> parse_check(const Json& value, const std::string& place) {
   TRY(check_fields(value,
                    {{"tool", a_text},
+                    {"resource", a_text},
+                    {"prompt", a_text},
                     {"arguments", an_object},
                     {"keep", names_of_pointers},
                     {"expect", an_object},
@@ -78,13 +80,20 @@ Result<Check> parse_check(const Json& value, const std::string& place) {
                     {"withinMs", a_count},
                     {"error", a_boolean}},
                    place + ".expect."));
-  if (!value.contains("tool")) return fail(code::file_malformed("\"{}\" needs a \"tool\"", place));
+  if (value.count("tool") + value.count("resource") + value.count("prompt") != 1)
+    return fail(code::file_malformed(R"("{}" needs a "tool", a "resource" or a "prompt", and only one)", place));
+  if (value.contains("resource") && value.contains("arguments"))
+    return fail(
+        code::file_malformed(R"("{}" has a "resource", which takes no "arguments"; write its whole URI)", place));
   Check check{.tool = text_at(value, "tool"),
+              .resource = text_at(value, "resource"),
+              .prompt = text_at(value, "prompt"),
               .equals = at(expect, "equals"),
               .schema = at(expect, "schema"),
               .expect_text = texts_at(expect, "text"),
               .expects_error = at(expect, "error") == true};
   if (value.contains("arguments")) check.arguments.emplace(at(value, "arguments"));
+  if (!check.resource.empty()) check.arguments.emplace(object_of({{"uri", check.resource}}));
   if (const auto limit = integer(at(expect, "withinMs"))) check.within = Millis(*limit);
   for (const auto& [name, pointer] : members_at(value, "keep")) check.keep.emplace(name, text_at(pointer));
   return check;

@@ -42,7 +42,7 @@ Result<void> check_consistency(const ServerRules& rules) {
   if (!rules.checks.empty() && (rules.skip || !rules.tool.empty() || !rules.expect_text.empty()))
     return fail(code::file_malformed(R"("checks" excludes "skip", "tool" and "expect.text")"));
   Texts pinned{rules.tool};
-  std::ranges::transform(rules.checks, std::back_inserter(pinned), &Check::tool);
+  std::ranges::transform(rules.checks, std::back_inserter(pinned), &Check::subject);
   for (const std::string& tool : pinned) {
     if (!tool.empty() && rules.forbids(tool))
       return fail(code::file_malformed("\"never\" forbids its own call of {}", tool));

@@ -8,10 +8,12 @@
 
 namespace smoke::safe_tools {
 
-/// A call of the user's own, and what it must give.
+/// A request of the user's own, and what it must give.
 struct Check {
-  std::string tool;
-  std::optional<Json> arguments;
+  std::string tool;  ///< exactly one of these three is set
+  std::string resource;
+  std::string prompt;
+  std::optional<Json> arguments;  ///< for a resource, {"uri": ...}, so that values are filled in as for the others
   std::map<std::string, std::string> keep;  ///< a JSON pointer for each name that later checks may use
   Json equals;                              ///< a value for each JSON pointer
   Json schema;
@@ -19,6 +21,7 @@ struct Check {
   std::optional<Millis> within;
   bool expects_error = false;
 
+  const std::string& subject() const { return !tool.empty() ? tool : !resource.empty() ? resource : prompt; }
   bool operator==(const Check&) const = default;
 };
 

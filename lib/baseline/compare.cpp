@@ -2,16 +2,12 @@
 
 #include "base/codes.hpp"
 #include "baseline/masks.hpp"
+#include "baseline/offers.hpp"
 #include "baseline/schemas.hpp"
 #include "schema/values.hpp"
 
 namespace smoke::drift {
 namespace {
-
-void add_finding(Findings& all, const Code& kind, const Texts& items, const char* noun, const char* what) {
-  if (!items.empty())
-    all.push_back(kind("{} {} since the baseline: {}.", count_of(items.size(), noun), what, list_some(items, 10)));
-}
 
 Texts names_of(const Json::array_t& tools) {
   Texts names;
@@ -100,7 +96,10 @@ Findings changes_since(const SavedServer& saved, const Observations& now) {
                 .with_hint("Sign in again, or take the server out of the baseline.")};
   }
   if (!saved.tools || !now.probe || !now.probe->tools) return {};
-  return compare_definitions(*saved.tools, saved.is_outline ? outline_of(*now.probe->tools) : now.probe->definitions);
+  Findings all =
+      compare_definitions(*saved.tools, saved.is_outline ? outline_of(*now.probe->tools) : now.probe->definitions);
+  append(all, compare_inventories(saved.inventory, now.probe->inventory));
+  return all;
 }
 
 }  // namespace smoke::drift

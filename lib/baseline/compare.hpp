@@ -1,4 +1,4 @@
-// What has changed in one server's tools, gathered by kind, so that a thousand tools give a few lines.
+// What has changed in what one server offers, gathered by kind, so that a thousand tools give a few lines.
 #pragma once
 
 #include "baseline/file.hpp"

@@ -1,13 +1,14 @@
 #include "baseline/file.hpp"
 
 #include "base/codes.hpp"
+#include "baseline/offers.hpp"
 #include "identity/matching.hpp"
 
 namespace smoke::drift {
 namespace {
 
 constexpr std::string_view version_key = "mcpSmokeBaseline";
-constexpr int file_version = 1;
+constexpr int file_version = 2;
 
 Json signature_to_json(const Json& outline) {
   const Json& schema = at(outline, "inputSchema");
@@ -35,6 +36,7 @@ Json server_to_json(const SavedServer& server, bool has_namesake) {
     Json& list = saved[server.is_outline ? "signatures" : "tools"] = Json::array();
     for (const Json& tool : *server.tools) list.push_back(server.is_outline ? signature_to_json(tool) : tool);
   }
+  write_inventory(server.inventory, saved);
   saved["usable"] = server.usable;
   return saved;
 }
@@ -46,7 +48,7 @@ bool is_sound(const Json& entry) {
                               }));
   };
   return at(entry, "id").is_string() && at(entry, "name").is_string() && at(entry, "usable").is_boolean() &&
-         is_tool_list(at(entry, "tools")) && is_tool_list(at(entry, "signatures"));
+         is_tool_list(at(entry, "tools")) && is_tool_list(at(entry, "signatures")) && has_sound_inventory(entry);
 }
 
 SavedServer server_from_json(const Json& saved) {
@@ -61,6 +63,7 @@ SavedServer server_from_json(const Json& saved) {
     server.tools = outline_of(signatures);
     server.is_outline = true;
   }
+  server.inventory = read_inventory(saved);
   return server;
 }
 
@@ -147,6 +150,7 @@ std::string updated_text(SavedServers saved, SavedServers fresh, const Secrets& 
   for (size_t index = 0; index < fresh.size(); ++index) {
     if (!fresh[index].tools) continue;
     SavedServer& place = pairs[index] ? saved[*pairs[index]] : saved.emplace_back();
+    fresh[index].inventory = updated_inventory(place.inventory, fresh[index].inventory, secrets);
     place = masked(std::move(fresh[index]), secrets);
   }
   std::multimap<std::pair<std::string, std::string>, const SavedServer*> in_order;

@@ -13,6 +13,7 @@ struct SavedServer {
   bool usable = true;  ///< without a person's consent
   std::optional<Json::array_t> tools;
   bool is_outline = false;  ///< it came from a report, which has only the tools' top-level arguments
+  Inventory inventory;
 };
 using SavedServers = std::vector<SavedServer>;
 

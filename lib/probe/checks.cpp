@@ -3,13 +3,18 @@
 #include "base/credentials.hpp"
 #include "base/regex.hpp"
 #include "cause/classifier.hpp"
-#include "probe/calls.hpp"
+#include "probe/offers.hpp"
 #include "schema/validate.hpp"
 
 namespace smoke {
 namespace {
 
 using safe_tools::Check;
+
+StepKind step_for(const Check& check) {
+  if (!check.tool.empty()) return StepKind::tools_call;
+  return check.prompt.empty() ? StepKind::resources_read : StepKind::prompts_get;
+}
 
 /// Runs the checks of one server, and holds the values that they keep.
 class Checker {
@@ -22,7 +27,7 @@ class Checker {
 
   /// Why a check cannot be sent at all.
   std::optional<std::string> obstacle_to(const Check& check) const {
-    if (const auto reason = session_.calls.why_forbidden(check.tool))
+    if (const auto reason = check.tool.empty() ? std::nullopt : session_.calls.why_forbidden(check.tool))
       return fmt::format("Its tool may not be called: {}.", *reason);
     const std::string arguments = dump(check.arguments.value_or(Json()));
     for (const auto& [name, value] : kept_) {
@@ -38,8 +43,38 @@ class Checker {
   }
 
   Result<void> run(const Check& check, Step& step) {
-    step.call = {check.tool, safe_tools::Tier::user, check.arguments.value_or(Json::object())};
     const auto tool = std::ranges::find(session_.tools, check.tool, &safe_tools::Tool::name);
+    const auto call = check.tool.empty() ? std::nullopt : std::optional(TRY(call_of(check, tool, step)));
+
+    const auto start = Clock::now();
+    const auto reply = call ? send_call(session_, *tool, *call, step) : read(check, step);
+    const Millis took = since(start);
+    session_.recorder.keep_result(mcp::Recorder::Need::for_checks);
+    const Json result = TRY(check.expects_error ? as_error(check, reply, step) : reply);
+    if (check.expects_error) {
+      const std::string said = mcp::text_of_blocks(result);
+      if (check.expect_text.empty() && cause::diagnose(said).is_servers_own()) {
+        return fail(code::tool_error("{} was to return an error, but this one is not about its arguments: {}",
+                                     check.subject(), excerpt(said, 500))
+                        .with_evidence({.body = said}));
+      }
+      TRY(check_text(session_, check.subject(), result, check.expect_text));
+    } else if (call) {
+      TRY(judge_result(session_, *tool, result, check.expect_text, step));
+    } else {
+      keep_preview(session_, result, step);
+      TRY(check_text(session_, check.subject(), result, check.expect_text));
+    }
+    TRY(check_data(check, mcp::data_of(result)));
+    if (took <= check.within.value_or(took)) return {};
+    return fail(code::expectation_failed("{} took {} ms, and its check allows {} ms.", check.subject(), took.count(),
+                                         check.within->count()));
+  }
+
+ private:
+  Result<safe_tools::Call> call_of(const Check& check, std::vector<safe_tools::Tool>::const_iterator tool,
+                                   Step& step) const {
+    step.call = {check.tool, safe_tools::Tier::user, check.arguments.value_or(Json::object())};
     if (tool == session_.tools.end())
       return fail(code::expectation_failed("The tool {} of a check is not listed.", check.tool));
     auto pinned = safe_tools::judge_pinned(*tool, {check.tool, check.arguments}, safe_tools::Tier::user);
@@ -48,30 +83,24 @@ class Checker {
     if (check.arguments) made.arguments = filled_in(made.arguments, made.taken);
     const auto ours = safe_tools::judge(*tool, safe_tools::Tier::annotated);
     made.is_known_safe = ours && ours->call.arguments == made.arguments;
-
-    const auto start = Clock::now();
-    const auto reply = send_call(session_, *tool, made, step);
-    const Millis took = since(start);
-    session_.recorder.keep_result(mcp::Recorder::Need::for_checks);
-    const Json result = TRY(check.expects_error ? as_error(check, reply, step) : reply);
-    if (check.expects_error) {
-      const std::string said = mcp::text_of_blocks(result);
-      if (check.expect_text.empty() && cause::diagnose(said).is_servers_own()) {
-        return fail(code::tool_error("{} was to return an error, but this one is not about its arguments: {}",
-                                     check.tool, excerpt(said, 500))
-                        .with_evidence({.body = said}));
-      }
-      TRY(check_text(session_, check.tool, result, check.expect_text));
-    } else {
-      TRY(judge_result(session_, *tool, result, check.expect_text, step));
-    }
-    TRY(check_data(check, mcp::data_of(result)));
-    if (took <= check.within.value_or(took)) return {};
-    return fail(code::expectation_failed("{} took {} ms, and its check allows {} ms.", check.tool, took.count(),
-                                         check.within->count()));
+    return made;
   }
 
- private:
+  /// Reads the check's resource, or gets its prompt.
+  Result<Json> read(const Check& check, Step& step) {
+    Texts taken;
+    Json arguments = filled_in(check.arguments.value_or(Json::object()), taken);
+    for (Json& value : arguments) value = as_text(value);  // the protocol has only strings here
+    const auto request = check.prompt.empty()
+                             ? mcp::Request{"resources/read", arguments}
+                             : mcp::Request{"prompts/get", {{"name", check.prompt}, {"arguments", arguments}}};
+    auto reply = request_content(session_, request, taken);
+    if (reply) step.ending = Step::Ending::answered;
+    if (!reply && !reply.error().is_ours())
+      reply.error().message = fmt::format("{} could not be read. {}", check.subject(), reply.error().message);
+    return reply;
+  }
+
   /// A refusal in JSON-RPC is as good an error as a result that is one. A broken connection is not.
   Result<Json> as_error(const Check& check, const Result<Json>& reply, Step& step) const {
     const Json& refusal = reply ? null_json : reply.error().evidence.rpc_error;
@@ -82,22 +111,23 @@ class Checker {
       return Json{{"content", Json::array({block})}, {"structuredContent", refusal}};
     }
     if (at(*reply, "isError") == true) return reply;
-    return fail(code::expectation_failed("{} should have returned an error, and gave {}.", check.tool,
+    return fail(code::expectation_failed("{} should have returned an error, and gave {}.", check.subject(),
                                          shown(mcp::data_of(*reply))));
   }
 
   Result<void> check_data(const Check& check, const Json& data) {
     const auto part_at = [&](const std::string& pointer) -> Result<Json> {
       if (const Json* part = schema::resolve_pointer(data, "#" + replace_all(pointer, "%", "%25"))) return *part;
-      return fail(code::expectation_failed("The result of {} has no {}. It is {}.", check.tool, pointer, shown(data)));
+      return fail(
+          code::expectation_failed("The result of {} has no {}. It is {}.", check.subject(), pointer, shown(data)));
     };
     for (const auto& [pointer, expected] : members_at(check.equals)) {
       const Json part = TRY(part_at(pointer));
       if (schema::validate({{"const", expected}}, part).outcome == schema::Outcome::valid) continue;
       // The one value that the user asked about is the error itself. A whole list or text is content.
       const bool is_one_value = part.is_primitive() && !pointer.empty() && !session_.privacy.withholding_errors();
-      return fail(code::expectation_failed("In the result of {}, \"{}\" should be {}, and is {}.", check.tool, pointer,
-                                           excerpt(dump(expected)),
+      return fail(code::expectation_failed("In the result of {}, \"{}\" should be {}, and is {}.", check.subject(),
+                                           pointer, excerpt(dump(expected)),
                                            is_one_value ? excerpt(dump(part), 80) : shown(part)));
     }
     if (!check.schema.is_null()) TRY(check_schema(check, data));
@@ -112,12 +142,13 @@ class Checker {
   Result<void> check_schema(const Check& check, const Json& data) const {
     // Most keywords say nothing about a text, so an error message would pass nearly any schema.
     if (data.is_string() || data.is_null())
-      return fail(code::expectation_failed(
-          "The result of {} is not JSON, so it cannot fit its check's schema. It is {}.", check.tool, shown(data)));
+      return fail(
+          code::expectation_failed("The result of {} is not JSON, so it cannot fit its check's schema. It is {}.",
+                                   check.subject(), shown(data)));
     const schema::Verdict verdict = schema::validate(check.schema, data);
     if (verdict.outcome == schema::Outcome::valid) return {};
     if (verdict.outcome == schema::Outcome::not_checked) {
-      return fail(code::expectation_failed("The schema in the check of {} cannot be applied ({}: {}).", check.tool,
+      return fail(code::expectation_failed("The schema in the check of {} cannot be applied ({}: {}).", check.subject(),
                                            verdict.keyword, excerpt(verdict.reason)));
     }
     // A pointer, and the reason for some keywords, are made of the result's keys.
@@ -130,7 +161,8 @@ class Checker {
          std::ranges::all_of(split(verdict.pointer, '/'), is_harmless));
     const std::string detail = may_show_place ? excerpt(trim(verdict.pointer + " " + verdict.reason)) : "";
     return fail(code::expectation_failed("The result of {} breaks \"{}\" in its check's schema{}{}. It is {}.",
-                                         check.tool, verdict.keyword, detail.empty() ? "" : ": ", detail, shown(data)));
+                                         check.subject(), verdict.keyword, detail.empty() ? "" : ": ", detail,
+                                         shown(data)));
   }
 
   std::string shown(const Json& value) const { return session_.privacy.describe(value); }
@@ -167,23 +199,26 @@ void run_checks(Session& session, Breadth breadth) {
   constexpr auto kind = Expectation::Kind::check;
   const std::vector<Check>& checks = session.calls.user.checks;
   Checker checker(session, session.calls.user);
+  const bool has_tools = session.result.step(StepKind::tools_list).ending == Step::Ending::answered;
   session.result.tool_reason = "your --safe-tools file has checks for it";
   for (size_t index = 0; index < (breadth == Breadth::one_call ? 1 : checks.size()) && !session.connection_failed();
        ++index) {
     const Check& check = checks[index];
+    if (!check.tool.empty() && !has_tools) continue;
     if (auto obstacle = checker.obstacle_to(check)) {
       find_expectation(session.expectations, kind, index)->reason = std::move(*obstacle);
       checker.forget_values_of(check);
       continue;
     }
-    if (!session.step(StepKind::tools_call, [&](Step& step) { return checker.run(check, step); }))
+    if (!session.step(step_for(check), [&](Step& step) { return checker.run(check, step); }))
       checker.forget_values_of(check);
     session.settle(kind, index);
     // This check is not sent again, but the next need not meet the same limit.
     if (includes(session.result.steps.back().findings, code::origin_crowded) && index + 1 < checks.size())
       session.caller.wait_to_retry(net::RetrySafety::always, session.options.client.timeout);
   }
-  if (session.result.steps.back().kind != StepKind::tools_call) session.result.steps.push_back({StepKind::tools_call});
+  if (std::ranges::count(session.result.steps, StepKind::tools_call, &Step::kind) == 0)
+    session.result.steps.push_back({StepKind::tools_call});
 }
 
 }  // namespace smoke

@@ -12,7 +12,7 @@ Expectations expectations_in(const safe_tools::CallPolicy& calls) {
   if (!rules.tool.empty()) all.push_back({pinned_call, "the pinned call of " + rules.tool});
   if (!rules.expect_text.empty()) all.push_back({result_text, "expect.text"});
   for (size_t number = 0; const safe_tools::Check& own : rules.checks)
-    all.push_back({check, fmt::format("check {} ({})", ++number, own.tool)});
+    all.push_back({check, fmt::format("check {} ({})", ++number, own.subject())});
   return all;
 }
 

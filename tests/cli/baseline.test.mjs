@@ -63,7 +63,7 @@ test('a file that is not ours is refused before any probe, and left as it is', a
   assertExit(await sandbox.run([mock.url, ...COMPARE]), 2);
   assertExit(await sandbox.run([mock.url, '--update-baseline']), 2);
   const damaged = { mcpSmokeBaseline: 1, servers: [{ id: '', name: 'a', usable: true, tools: [7] }] };
-  for (const content of [{ mcpServers: {} }, '{"mcpSmokeBaseline": 1, "ser', damaged, { mcpSmokeBaseline: 2, servers: [] }]) {
+  for (const content of [{ mcpServers: {} }, '{"mcpSmokeBaseline": 1, "ser', damaged, { mcpSmokeBaseline: 3, servers: [] }]) {
     sandbox.write('base.json', content);
     const run = await sandbox.run([mock.url, ...UPDATE]);
     assertExit(run, 2);
