@@ -44,7 +44,7 @@ Result<void> replace_baseline(const Path& file, const std::string& text) {
 /// A server whose back end is down may list only some of its tools, and their loss must not be accepted.
 std::optional<std::string_view> why_not_saved(const ServerResult& server) {
   if (is_failure(server.status)) return "failed";
-  if (!server.probe || !server.probe->tools) return "listed no tools";
+  if (!drift::are_tools_known(server)) return "listed no tools";
   return std::nullopt;
 }
 

@@ -90,14 +90,19 @@ Findings compare_definitions(const Json::array_t& before, const Json::array_t& n
   return all;
 }
 
+bool are_tools_known(const Observations& seen) {
+  return seen.probe && (seen.probe->tools || seen.has(code::tools_not_offered));
+}
+
 Findings changes_since(const SavedServer& saved, const Observations& now) {
   if (saved.usable && now.has(Effect::consent)) {
     return {code::baseline_broken("It passed in the baseline, and now waits for consent.")
                 .with_hint("Sign in again, or take the server out of the baseline.")};
   }
-  if (!saved.tools || !now.probe || !now.probe->tools) return {};
-  Findings all =
-      compare_definitions(*saved.tools, saved.is_outline ? outline_of(*now.probe->tools) : now.probe->definitions);
+  if (!saved.tools || !now.probe || !are_tools_known(now)) return {};
+  const auto& signatures = now.probe->tools;
+  Findings all = compare_definitions(*saved.tools,
+                                     saved.is_outline && signatures ? outline_of(*signatures) : now.probe->definitions);
   append(all, compare_inventories(saved.inventory, now.probe->inventory));
   return all;
 }

@@ -7,7 +7,10 @@ namespace smoke::drift {
 
 Findings compare_definitions(const Json::array_t& before, const Json::array_t& now);
 
-/// Empty if either side has no list of tools.
+/// Whether a server listed its tools, or said that it has only resources or prompts.
+bool are_tools_known(const Observations& seen);
+
+/// Empty if the tools of either side are not known.
 Findings changes_since(const SavedServer& saved, const Observations& now);
 
 }  // namespace smoke::drift

@@ -42,7 +42,8 @@ function shop(t, bent = {}) {
   const methods = ['initialize', 'tools/call', 'resources/list', 'resources/templates/list', 'resources/read', 'prompts/list', 'prompts/get', 'completion/complete'];
   const inputSchema = { type: 'object', properties: { id: { type: 'string' } }, required: ['id'] };
   const tools = [readOnlyTool('list_orders'), readOnlyTool('get_order', { inputSchema })];
-  return serve(t, { tools, on: Object.fromEntries(methods.map((method) => [method, answer])) });
+  const http = (x) => (x.headers.origin ? x.respond(403, '') : undefined);
+  return serve(t, { tools, http, on: Object.fromEntries(methods.map((method) => [method, answer])) });
 }
 const read = (mock) => mock.received('resources/read').map(({ params }) => params.uri);
 const numbered = Array.from({ length: 60 }, (_, n) => `shop://n${n}`);
@@ -124,6 +125,16 @@ test('a baseline holds no value, and an update that calls less keeps its shapes'
   assert.deepEqual([mcpSmokeBaseline, calls.list_orders.result], [2, [{ buyer: { name: 'string' }, id: 'string', total: 'number' }]]);
   assertExit(await sandbox.run([url, '--no-call', ...UPDATE]), 0);
   assert.equal(sandbox.read('base.json'), saved);
+});
+
+test('a server with no tools has a baseline too', async (t) => {
+  const [sandbox, parts] = [new Sandbox(t), { initialize: offering({ prompts: {} }) }];
+  const mock = await shop(t, parts);
+  mock.on['tools/list'] = throwing(-32601, 'Method not found');
+  assertExit(await sandbox.run([mock.url, ...UPDATE]), 0);
+  assertExit(await sandbox.run([mock.url, ...COMPARE]), 0);
+  parts['prompts/list'] = prompts({ name: 'greet' });
+  assertOutcome(await sandbox.run([mock.url, ...COMPARE]), failed('tools-not-offered', 'baseline-broken'), /explain/);
 });
 
 table('a check', {

@@ -14,10 +14,10 @@ const SERVERS = {
   '@modelcontextprotocol/server-postgres': { over: postgres, calls: 1, entry: ({ url }) => ({ args: [url] }) },
   '@henkey/postgres-mcp-server': { over: postgres, calls: 1, entry: ({ url }) => ({ args: ['--connection-string', url] }) },
   '@modelcontextprotocol/server-redis': { over: valkey, calls: 1, entry: ({ url }) => ({ args: [url] }) },
-  '@modelcontextprotocol/server-filesystem': { over: files, calls: 4, entry: ({ root }) => ({ args: [root] }) },
+  '@modelcontextprotocol/server-filesystem': { over: files, calls: 10, entry: ({ root }) => ({ args: [root] }) },
   '@cyanheads/git-mcp-server': {
     over: git,
-    calls: 3,
+    calls: 5,
     entry: ({ root }) => ({ cwd: root, env: { MCP_TRANSPORT_TYPE: 'stdio', GIT_BASE_DIR: root } }),
   },
 };
