@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(mcp-smoke VERSION 0.1.0 LANGUAGES CXX DESCRIPTION "Proves that MCP servers work, end to end")
+project(mcp-smoke VERSION 0.2.0 LANGUAGES CXX DESCRIPTION "Proves that MCP servers work, end to end")
 
 option(SMOKE_TESTS "Build the tests" OFF)
 option(SMOKE_WERROR "Treat warnings as errors" OFF)

@@ -78,6 +78,7 @@ Json server_to_json(const PlannedServer& planned, const Forecast& forecast, cons
                                     {"never", planned.calls.user.never},
                                     {"expectations", expected},
                                     {"undecidedKeys", planned.undecided_keys},
+                                    {"starts", forecast.starts},
                                     {"changes", forecast.changes},
                                     {"findings", findings_to_json(planned.server.findings)}});
   if (!identity.name_may_hold_secrets) shown.update({{"name", identity.name}, {"displayName", identity.display_name}});
@@ -99,6 +100,7 @@ std::string server_as_text(const Json& server) {
   };
   if (at(server, "displayName") != at(server, "name")) add("Name:", text_at(server, "name"));
   if (at(server, "displayName") != at(server, "address")) add("Address:", text_at(server, "address"));
+  add("Starts:", text_at(server, "starts"));
   add("Credentials:", at(server, "credentials").empty() ? "none" : join(texts_at(server, "credentials"), "; "));
   for (const std::string& change : texts_at(server, "changes")) add("Gateway:", change);
   for (const Json& call : list_at(server, "pinnedCalls")) {

@@ -202,6 +202,7 @@ std::vector<FlagGroup> define_flags(Run& run, Options& o) {
       {"--timeout", "S", "for each request (45) and a sign-in (300)", with(take_timeout), with_targets},
       {"--startup-timeout", "S", "for a stdio server's first reply (60)", with(take_startup_timeout)},
       {"--wait", "S", "keep trying until the server listens", store(probe.client.wait, std::bind_front(seconds_from, 0ms))},
+      {"--start", "", "run the command after -- while the URL is tested", assign(o.start, true), {test}},
       {"--deadline", "S", "for the whole run", store(o.deadline, seconds), {test}},
       {"--jobs", "N", "servers at a time (256)", store(o.run.jobs, count), {test}},
       {"--transport", "KIND", "auto, http or sse (auto)", store(o.transport, transports), {}, {"auto", "http", "sse"}},

@@ -16,8 +16,9 @@ enum class Elicitation { from_values, cancel, ask };
 /// The verb, its operands and its flags, as they were given. No file has been read for them, and no variable filled in.
 struct Options {
   Verb verb = Verb::test;
-  Texts operands;  ///< targets, and whatever else the verb takes
-  Texts command;   ///< after `--`
+  Texts operands;      ///< targets, and whatever else the verb takes
+  Texts command;       ///< after `--`
+  bool start = false;  ///< the command serves the URL, and is no server of its own
 
   Texts only;
   Shard shard;

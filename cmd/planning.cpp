@@ -4,6 +4,7 @@
 #include "base/regex.hpp"
 #include "base/shell.hpp"
 #include "cmd/baselines.hpp"
+#include "config/started.hpp"
 #include "gateway/gateway.hpp"
 
 namespace smoke::cmd {
@@ -98,6 +99,14 @@ Finding what_to_test(const config::Variables& variables, const Finding& no_gatew
 }
 
 Result<void> open_sources(Run& run, const Options& options, PlannedRun& planned) {
+  if (options.start) {
+    if (options.operands.size() != 1 || !is_url(options.operands.front()) || options.command.empty())
+      return cannot_run("--start needs one URL and a command.\nFor example: mcp-smoke URL --start -- node server.js");
+    const mcp::ClientOptions& client = options.run.probe.client;
+    planned.sources.push_back(config::started_source(run, options.operands.front(), options.command,
+                                                     std::max(client.wait, client.startup_timeout), planned.shared));
+    return {};
+  }
   for (const auto& operand : options.operands) {
     if (!is_url(operand)) TRY(require_file(operand, options));
     planned.sources.push_back(is_url(operand) ? config::url_source(operand, planned.shared)

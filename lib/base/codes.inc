@@ -180,6 +180,8 @@ CODE(baseline_missing, "baseline-missing", warning, "Add it with --update-baseli
 CODE(failure_replaced, "failure-replaced", note, "If they are two servers, give each its own name. If it has moved, leave out the older reports.")
 CODE(failure_kept, "failure-kept", note, "Run it again without --no-call. A call that passes clears the failure.")
 CODE(baseline_changed, "baseline-changed", warning, "A model may behave differently after this change. Review it, then accept it with --update-baseline.")
+CODE(baseline_result_changed, "baseline-result-changed", warning, "Check the server and its data. If the change is meant, accept it with --update-baseline.")
+CODE(baseline_call_lost, "baseline-call-lost", warning, "See why with -v; often a list no longer gives the identifier. If the change is meant, accept it with --update-baseline.")
 CODE(baseline_extended, "baseline-extended", note, "Run with --update-baseline to protect the additions.")
 
 // OAuth

@@ -128,7 +128,7 @@ std::vector<Observations> observe_all(Run& run, std::span<const PlannedServer> s
 
 /// Adds what has changed since the baseline, and ends the expectation that nothing broke.
 void compare_with_baseline(const PlannedServer& planned, Observations& seen) {
-  const bool has_listed = seen.probe && seen.probe->tools;
+  const bool has_listed = drift::are_tools_known(seen);
   if (has_listed && (!planned.baseline || !planned.baseline->tools))
     return seen.findings.push_back(
         code::baseline_missing("The baseline has no tools for this server, so nothing was compared."));

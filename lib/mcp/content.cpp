@@ -9,16 +9,6 @@ namespace {
 constexpr int deepest_shape = 3;
 constexpr size_t most_fields_shown = 8;
 
-/// {"alice": {"age": 7}, "bob": {"age": 9}} is a list in all but form, so its keys are data.
-bool is_keyed_by_data(const Json& object) {
-  const auto is_like_first = [&](const Json& item) {
-    return item.is_object() && !item.empty() &&
-           std::ranges::equal(members_at(item) | std::views::keys, members_at(object.front()) | std::views::keys);
-  };
-  return !std::ranges::all_of(members_at(object) | std::views::keys, is_field_name) ||
-         (object.size() > 1 && std::ranges::all_of(object, is_like_first));
-}
-
 std::string types_in(const Json& value, int depth) {
   if (value.is_primitive()) return value.type_name();
   if (value.empty()) return dump(value);
@@ -90,6 +80,15 @@ Json data_of(const Json& result) {
 bool is_field_name(std::string_view key) {
   static const Regex name(R"(^[_$@]{0,2}[A-Za-z][A-Za-z_-]{0,31}\d{0,3}\z)");
   return name.matches(key);
+}
+
+bool is_keyed_by_data(const Json& object) {
+  const auto is_like_first = [&](const Json& item) {
+    return item.is_object() && !item.empty() &&
+           std::ranges::equal(members_at(item) | std::views::keys, members_at(object.front()) | std::views::keys);
+  };
+  return !std::ranges::all_of(members_at(object) | std::views::keys, is_field_name) ||
+         (object.size() > 1 && std::ranges::all_of(object, is_like_first));
 }
 
 std::string shape_of(const Json& data) {

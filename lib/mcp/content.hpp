@@ -16,6 +16,8 @@ Json data_of(const Json& result);
 
 /// Whether a key looks like a field's name, such as "orderId", and not like data, such as an address or a date.
 bool is_field_name(std::string_view key);
+/// {"alice": {"age": 7}, "bob": {"age": 9}} is a list in all but form, so its keys are data.
+bool is_keyed_by_data(const Json& object);
 /// The types and the size of a value, with none of its data: "[{from: string, subject: string}] × 12, 3.4 KB".
 std::string shape_of(const Json& data);
 /// A JSON-RPC reply with the same structure and types, and with every text and number of the content blanked.

@@ -36,7 +36,7 @@ Settings laid_over(Settings own, const Settings& flags) {
 }
 
 void repeat_in_commands(ServerSpec& server, const Texts& words) {
-  append(server.rerun, words);
+  server.rerun.insert(std::ranges::find(server.rerun, "--"), words.begin(), words.end());
   append(server.login_command, words);
 }
 

@@ -58,8 +58,9 @@ struct Lease {
 
 /// What `prepare` would do for one server, in words for --dry-run.
 struct Forecast {
-  Texts credentials;  ///< where those that the source supplies would come from
-  Texts changes;      ///< what it would create or remove
+  Texts credentials;   ///< where those that the source supplies would come from
+  Texts changes;       ///< what it would create or remove
+  std::string starts;  ///< the command line of --start
 };
 
 /// Lists servers, and makes each ready to be probed.

@@ -6,7 +6,7 @@
 #include "base/shell.hpp"
 #include "clients/assess.hpp"
 #include "net/http.hpp"
-#include "probe/calls.hpp"
+#include "probe/offers.hpp"
 #include "safe_tools/rules_file.hpp"
 #include "wire/shapes.hpp"
 
@@ -76,9 +76,12 @@ void run_steps(Session& session, Breadth breadth) {
 
   if (session.step(tools_list, [&](Step& step) { return list_tools(session, step); })) {
     call_tools(session, breadth);
+  } else if (session.calls.enabled && !session.calls.user.checks.empty()) {
+    run_checks(session, breadth);  // those of resources and prompts need no tools
   } else {
     result.steps.push_back({tools_call});
   }
+  take_inventory(session, breadth);
   if (session.options.deep) probe_deeply(session);
   if (session.options.deep || session.options.browser) check_apps(session, breadth);
   if (session.options.deep && breadth == Breadth::as_asked) {

@@ -8,6 +8,7 @@
 #include "mcp/revision.hpp"
 #include "mcp/transcript.hpp"
 #include "probe/expectation.hpp"
+#include "probe/inventory.hpp"
 
 namespace smoke {
 
@@ -121,6 +122,7 @@ struct ProbeResult {
   clients::Survey survey;              ///< for the judge; no report holds it
   std::vector<UncalledTool> uncalled;  ///< under --all
   Json::array_t definitions;           ///< the tools whole, if a baseline needs them; no report holds them
+  Inventory inventory;                 ///< likewise
   std::vector<Picture> pictures;       ///< under --render; the JSON report does not hold them
 
   /// The first of that kind that failed, else the first; one that was skipped if there is none.

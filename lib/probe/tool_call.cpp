@@ -1,7 +1,7 @@
 // Makes a safe call, and judges its result.
 #include "base/codes.hpp"
 #include "cause/classifier.hpp"
-#include "probe/calls.hpp"
+#include "probe/offers.hpp"
 #include "probe/output_check.hpp"
 #include "safe_tools/blame.hpp"
 #include "safe_tools/results.hpp"
@@ -193,6 +193,7 @@ Result<void> judge_result(Session& session, const Tool& tool, const Json& result
   TRY(check_for_disguised_error(session, tool, !expected.empty()));
   check_output(session, tool, result);
   keep_preview(session, result, step);
+  keep_shape(session, OfferKind::tool, tool.name, result);
   return check_text(session, tool.name, result, expected);
 }
 

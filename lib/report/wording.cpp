@@ -41,6 +41,8 @@ void add_in_full(std::vector<std::string>& lines, const mcp::Exchange& exchange)
 }
 
 std::string work_done(const ServerResult& server) {
+  if (server.status == Status::passed && server.probe && !server.probe->call() && !server.expectations.empty())
+    return "its checks held, no tool called";
   if (!server.probe || !server.probe->tools) return "not probed";
   const std::string tools = count_of(server.probe->tools->size(), "tool");
   if (const auto calls = server.probe->calls();

@@ -96,6 +96,11 @@ Status status_of(const Observations& seen) {
   const auto passed = [](const Step& step) {
     return step.kind == StepKind::tools_call && !step.in_second_era && step.status() == Status::passed;
   };
+  // A check of a resource or a prompt proves as much as a call.
+  const auto held = [](const Expectation& one) {
+    return one.kind == Expectation::Kind::check && one.outcome == Expectation::Outcome::held;
+  };
+  if (std::ranges::any_of(seen.expectations, held)) return Status::passed;
   return seen.probe && std::ranges::any_of(seen.probe->steps, passed) ? Status::passed : Status::skipped;
 }
 

@@ -72,7 +72,7 @@ test("only the platform's own files include the system's headers", () => {
 });
 
 test('only what writes output redacts', () => {
-  assert.deepEqual(matching(/\.redact(_json)?\(/), ['cmd/dry_run.cpp', 'lib/base/console.hpp', 'lib/model/model.cpp', 'lib/baseline/file.cpp', 'lib/report/report.cpp']);
+  assert.deepEqual(matching(/\.redact(_json)?\(/), ['cmd/dry_run.cpp', 'lib/base/console.hpp', 'lib/model/model.cpp', 'lib/baseline/file.cpp', 'lib/baseline/offers.cpp', 'lib/report/report.cpp']);
 });
 
 const codes = captures(read('lib/base/codes.inc'), /^CODE\((\w+), "([^"]+)"/gm);
