@@ -115,7 +115,7 @@ std::vector<TextRule> compile_rules(Symptoms symptoms) {
            R"((?:{outage}|{locked out}|bad request|not found|(?:client|server) error)|HTTP\S* [45]\d\d{stop}|)"
            R"({few words}(?:returned|responded with) (?:an? )?(?:HTTP |status |code |error )*[45]\d\d(?! (?-i:[a-z])))"),
        {"503 Service Unavailable", "HTTP 500: oops", "<html><head><title>502 Bad Gateway</title>",
-        "The API returned status 403"}},
+        "The API returned status 404"}},
       {failure,
        "an outage",
        opening(

@@ -23,13 +23,14 @@ std::string_view consequence(std::string_view method) {
   return method == "tools/list" ? "can load none of this server's tools" : "cannot use the reply";
 }
 
-/// Such as " Gemini CLI, opencode and TypeScript clients cannot connect."
+/// Such as " Gemini CLI, opencode and other TypeScript clients cannot connect."
 std::string sentence(Clients affected, std::string_view what) {
   if (affected.empty()) return "";
   const bool both_sdks = std::ranges::includes(affected, typescript);
   if (both_sdks) affected.erase(ClientKind::ts2);
   const std::string who = clients::list_labels(affected);
-  return fmt::format(" {} {}.", both_sdks ? replace_all(who, "TypeScript 1.x", "TypeScript") : who, what);
+  const char* sdks = affected.contains(ClientKind::opencode) ? "other TypeScript" : "TypeScript";
+  return fmt::format(" {} {}.", both_sdks ? replace_all(who, "TypeScript 1.x", sdks) : who, what);
 }
 
 }  // namespace

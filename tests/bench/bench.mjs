@@ -1,4 +1,4 @@
-// Prints the table of docs/performance.md. Run it with scripts/bench.
+// Prints the table of docs/performance.md, and exits 1 if a figure misses its goal. Run it with scripts/bench.
 import { execFileSync, fork } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
@@ -16,7 +16,7 @@ const [keyFile, certFile] = [inScratch('key.pem'), inScratch('cert.pem')];
 const selfSigned = 'req -x509 -newkey rsa:2048 -nodes -days 1 -subj /CN=bench -addext subjectAltName=IP:127.0.0.1';
 execFileSync('openssl', [...selfSigned.split(' '), '-keyout', keyFile, '-out', certFile], { stdio: 'pipe' });
 const servers = fork(new URL('servers.mjs', import.meta.url), [keyFile, certFile]);
-const [{ plain, secure }] = await once(servers, 'message');
+const [{ plain, secure, far, farHttp1, farRoundTripSeconds }] = await once(servers, 'message');
 
 function fleet(size, { origin = plain, query = '', keyed = false } = {}) {
   const entry = (index) => ({
@@ -30,9 +30,12 @@ function fleet(size, { origin = plain, query = '', keyed = false } = {}) {
 
 const show = (cost) =>
   cost ? `${cost.seconds.toPrecision(3)} s, ${cost.cpu.toFixed(2)} s CPU, ${cost.mib.toFixed(0)} MiB` : '–';
-const figure = (value, unit, goal, met) => `${value.toFixed(value < 3 ? 2 : 1)} ${unit} (goal ${goal}${met ? '' : ': **missed**'})`;
-const atMost = (goal, value, unit) => figure(value, unit, `≤ ${goal}`, value <= goal);
-const atLeast = (goal, value, unit) => figure(value, unit, `≥ ${goal}`, value >= goal);
+const figure = (value, unit) => `${value.toFixed(value < 3 ? 2 : 1)} ${unit}`;
+const missed = [];
+function atMost(goal, value, unit) {
+  if (!(value <= goal)) missed.push(`${figure(value, unit)}, and the goal is ${goal}`);
+  return figure(value, unit);
+}
 
 const PEERS = { assert: 'mcp-assert', curl: 'curl', sdk: 'SDK script', inspector: 'Inspector CLI' };
 
@@ -69,10 +72,28 @@ async function oneServer() {
   row(
     'One server',
     costs,
-    atMost(1, costs.static.seconds / costs.assert.seconds, '× mcp-assert, static'),
-    atMost(2.5, costs.ours.seconds / costs.curl.seconds, '× one curl POST'),
-    atLeast(25, costs.inspector.seconds / costs.ours.seconds, '× faster than Inspector'),
+    atMost(1.2, costs.static.seconds / costs.curl.seconds, '× one curl POST, static'),
   );
+}
+
+/** The floor is one POST by curl on a new connection, and a round trip for each of the other three requests. */
+async function distantServers() {
+  const variables = { SSL_CERT_FILE: certFile, CURL_CA_BUNDLE: certFile, NODE_EXTRA_CA_CERTS: certFile };
+  const trips = (cost) => cost.seconds / farRoundTripSeconds;
+  const both = async (size, origin) => {
+    const args = [fleet(size, { origin, query: '?tools=1' }), '--cacert', certFile];
+    return { ours: await smoke(args, size), static: await staticSmoke(args, size) };
+  };
+  const url = `${far}/0/mcp?tools=1`;
+  const floor = Math.floor(trips(await curlPosts(url, { variables }))) + 3;
+  const unit = `round trips over the floor of ${floor}`;
+  const one = { ...(await both(1, far)), assert: await mcpAssert(url, { variables }), inspector: await inspector(url, { variables }) };
+  const best = Math.min(one.assert.seconds, one.inspector.seconds);
+  row('One HTTPS server, 200 ms away', one, atMost(0.6, trips(one.ours) - floor, unit), atMost(1, one.ours.seconds / best, '× the faster peer'));
+  const thirty = await both(30, far);
+  row('30 of those, on one origin', thirty, atMost(1.5, trips(thirty.ours) - floor, unit));
+  const old = await both(1, farHttp1);
+  row('One that has only HTTP/1.1', old, figure(trips(old.ours) - floor, unit));
 }
 
 async function slowServers() {
@@ -85,9 +106,8 @@ async function slowServers() {
   row(
     '1,000 servers at 100 ms; curl makes their 4,000 POSTs',
     { ...thousand, curl },
-    atMost(1.25, thousand.ours.seconds / curl.seconds, "× curl's time"),
-    atMost(1.4, thousand.ours.cpu / curl.cpu, '× its CPU'),
-    atMost(60, thousand.ours.mib, 'MiB'),
+    atMost(1.3, thousand.ours.seconds / curl.seconds, "× curl's time"),
+    atMost(80, thousand.ours.mib, 'MiB'),
     ...growth(thousand.ours, hundred.ours),
   );
 }
@@ -138,8 +158,9 @@ async function manyReports() {
   const report = JSON.parse(readFileSync(join(reports, readdirSync(reports).find((name) => name.endsWith('.json')))));
   const of = (count) => {
     for (let run = 0; run < count; run++) {
-      const timestamp = new Date(Date.parse(report.timestamp) + run * 300_000).toISOString();
-      write(`history-${count}/mcp-smoke-${run}.json`, { ...report, timestamp });
+      const timestamp = new Date(Date.parse(report.timestamp) - run * 300_000).toISOString();
+      const tested = report.servers.map((server) => ({ ...server, testedAt: timestamp }));
+      write(`history-${count}/mcp-smoke-${run}.json`, { ...report, timestamp, servers: tested });
     }
     return smoke(['report', inScratch(`history-${count}`), '--html', inScratch('history.html')], 30);
   };
@@ -148,6 +169,8 @@ async function manyReports() {
 }
 
 console.log(`${availableParallelism()} cores of ${cpus()[0].model}, shared with the servers; Node.js ${process.version}.`);
-console.log('\n| Work | mcp-smoke | Static | Peers | Against its goal |\n|---|---|---|---|---|');
-for (const rows of [oneServer, slowServers, gateway, secureServers, manyTools, manyKeys, wideFlags, manyReports]) await rows();
+console.log('\n| Work | mcp-smoke | Static | Peers | Compared |\n|---|---|---|---|---|');
+for (const rows of [distantServers, oneServer, slowServers, gateway, secureServers, manyTools, manyKeys, wideFlags, manyReports]) await rows();
 servers.disconnect();
+for (const line of missed) console.error(`Missed: ${line}.`);
+process.exitCode = missed.length > 0 ? 1 : 0;

@@ -4,11 +4,14 @@
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import http from 'node:http';
+import http2 from 'node:http2';
 import https from 'node:https';
+import net from 'node:net';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 
 const GATEWAY_DELAY_MS = 100;
+const FAR_ROUND_TRIP_MS = 200;
 const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));
 
 const tool = (index) => ({
@@ -54,7 +57,7 @@ async function answer(request, response) {
   const send = (status, body) => {
     response.writeHead(status, body && { 'Content-Type': 'application/json' }).end(JSON.stringify(body));
   };
-  const url = new URL(request.url, `http://${request.headers.host}`);
+  const url = new URL(request.url, `http://${request.headers.host ?? request.authority}`);
   const body = await text(request).catch(() => '');
   if (url.pathname.startsWith('/subscriptions/')) {
     await sleep(GATEWAY_DELAY_MS);
@@ -74,9 +77,28 @@ async function listen(scheme, server) {
   return `${scheme}://127.0.0.1:${server.address().port}`;
 }
 
+/** Puts a server at a distance. Each direction takes half a round trip, and a new connection a whole one more. */
+async function farAway(server) {
+  const { port } = new URL(await listen('https', server));
+  const relay = net.createServer({ pauseOnConnect: true, noDelay: true }, async (client) => {
+    client.on('error', () => {});
+    await sleep(FAR_ROUND_TRIP_MS);
+    const origin = net.connect({ host: '127.0.0.1', port, noDelay: true }).on('error', () => {});
+    for (const [from, to] of [[client, origin], [origin, client]]) {
+      from.on('data', (bytes) => sleep(FAR_ROUND_TRIP_MS / 2).then(() => to.write(bytes)));
+      from.on('close', () => sleep(FAR_ROUND_TRIP_MS / 2).then(() => to.destroy()));
+    }
+    client.resume();
+  });
+  return listen('https', relay);
+}
+
 const [key, cert] = process.argv.slice(2).map((file) => readFileSync(file));
 process.on('disconnect', () => process.exit());
 process.send({
   plain: await listen('http', http.createServer(answer)),
   secure: await listen('https', https.createServer({ key, cert }, answer)),
+  far: await farAway(http2.createSecureServer({ key, cert, allowHTTP1: true }, answer)),
+  farHttp1: await farAway(https.createServer({ key, cert }, answer)),
+  farRoundTripSeconds: FAR_ROUND_TRIP_MS / 1000,
 });
