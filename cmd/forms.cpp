@@ -50,7 +50,7 @@ tl::expected<Json, std::string> value_for(const Json& form, Json field, const st
   if (const auto said = yes_or_no(line)) readings.emplace_back(*said);
   if (at(field, "type") == "array" && !line.starts_with('[')) readings.emplace_back(split(line, ','));
   for (const Json& reading : readings) {
-    if (schema::validate(field, reading).outcome != schema::Outcome::invalid) return reading;
+    if (schema::validate(field, reading).outcome != schema::Validity::invalid) return reading;
   }
   return fail(schema::validate(field, at(field, "type") == "string" ? readings.front() : readings.back()).reason);
 }

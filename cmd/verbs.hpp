@@ -6,6 +6,7 @@
 
 namespace smoke::cmd {
 
+/// What the user asks for. `test` is the one that needs no word.
 enum class Verb { test, demo, login, logout, call, ask, pick, replay, report, cleanup, configs, generate };
 inline constexpr std::array<std::string_view, 12> verb_names{
     "", "demo", "login", "logout", "call", "ask", "pick", "replay", "report", "cleanup", "configs", "generate"};

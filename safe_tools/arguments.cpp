@@ -269,8 +269,8 @@ tl::expected<Arguments, Refusal> make_up_arguments(const Tool& tool, const Ident
 
 Clearance check_arguments(const Tool& tool, const Json& arguments) {
   if (!tool.input_schema.is_object()) return {};
-  const schema::Verdict verdict = schema::validate(tool.input_schema, arguments);
-  if (verdict.outcome != schema::Outcome::invalid) return {};
+  const schema::Validation verdict = schema::validate(tool.input_schema, arguments);
+  if (verdict.outcome != schema::Validity::invalid) return {};
   return refuse(Obstacle::arguments, "its schema refuses our arguments{}{}: {}", verdict.pointer.empty() ? "" : " at ",
                 excerpt(verdict.pointer), excerpt(verdict.reason));
 }

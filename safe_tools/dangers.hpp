@@ -19,6 +19,7 @@ struct Passage {
   bool said_to_read = false;  ///< a name that reads, on a tool whose description or annotation agrees
 };
 
+/// Why a word refuses a tool: it tells of an effect, or of a secret.
 struct Danger {
   enum class Kind { effect, secret };
 

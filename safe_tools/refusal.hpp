@@ -10,6 +10,7 @@ namespace smoke::safe_tools {
 /// What stood in the way, from the gravest to the least.
 enum class Obstacle { author, veto, unclear, arguments, policy };
 
+/// The kind of obstacle, and a reason for the user.
 struct Refusal {
   Obstacle obstacle;
   std::string reason;

@@ -138,7 +138,7 @@ class Appraiser {
       // An article may open with an error as its title, and a log with its oldest entry.
       const bool may_quote = reads_failures_ || text.size() > longest_complaint;
       const bool in_doubt = (may_quote && !shows_symptom(start.substr(0, start.find('\n')))) || opens_with_title(start);
-      return {in_doubt ? std::min(rule.reading, Reading::doubtful) : rule.reading, rule.sign, std::string(text),
+      return {in_doubt ? std::min(rule.reading, ResultKind::doubtful) : rule.reading, rule.sign, std::string(text),
               excerpt(start.substr(0, start.find('\n')), 120)};
     }
     return {};
@@ -147,23 +147,23 @@ class Appraiser {
   Appraisal of_object(const Json& object, int wrappers) const {
     const Envelope envelope = open(object);
     if (has_error_flag(object) && !envelope.is_record)
-      return {Reading::failure, "isError inside it", dump(object), envelope.complaint};
+      return {ResultKind::failure, "isError inside it", dump(object), envelope.complaint};
     if (envelope.is_record || (reads_failures_ && !envelope.admits && !envelope.wrapped)) return {};
     const bool is_bare = envelope.other_members <= (envelope.admits ? 2 : 1);
-    const bool complains = of_text(envelope.complaint).reading == Reading::failure;
-    const auto found = [&](Reading reading, std::string_view sign) {
+    const bool complains = of_text(envelope.complaint).reading == ResultKind::failure;
+    const auto found = [&](ResultKind reading, std::string_view sign) {
       return Appraisal{reading, sign, dump(object), envelope.complaint};
     };
 
     if (envelope.has_rows && (envelope.admits || (envelope.hints && complains))) {
-      return found(Reading::doubtful, "an error beside data");
+      return found(ResultKind::doubtful, "an error beside data");
     }
     if (envelope.admits)
-      return found(is_bare || complains ? Reading::failure : Reading::doubtful, "an error and no data");
+      return found(is_bare || complains ? ResultKind::failure : ResultKind::doubtful, "an error and no data");
     if (complains && !envelope.has_rows && (is_bare || envelope.hints)) {
-      return found(Reading::failure, "an error for a message");
+      return found(ResultKind::failure, "an error for a message");
     }
-    if (envelope.hints && envelope.other_members == 0) return found(Reading::doubtful, "a bad status");
+    if (envelope.hints && envelope.other_members == 0) return found(ResultKind::doubtful, "a bad status");
     if (envelope.wrapped && is_bare && !envelope.has_rows) return of(*envelope.wrapped, wrappers + 1);
     return of_parts(object, wrappers);
   }
@@ -174,10 +174,10 @@ class Appraiser {
       const Envelope envelope = open(part);
       if (!part.is_object() || envelope.is_record) continue;
       if ((envelope.admits || envelope.hints) && shows_symptom(envelope.complaint)) {
-        return {envelope.hints ? Reading::failure : Reading::doubtful, "a part that reports an outage", dump(part),
-                envelope.complaint};
+        return {envelope.hints ? ResultKind::failure : ResultKind::doubtful, "a part that reports an outage",
+                dump(part), envelope.complaint};
       }
-      if (Appraisal inner = of_parts(part, depth + 1); inner.reading != Reading::work) return inner;
+      if (Appraisal inner = of_parts(part, depth + 1); inner.reading != ResultKind::work) return inner;
     }
     return {};
   }
@@ -189,7 +189,7 @@ class Appraiser {
 
 Appraisal appraise(const Tool& tool, const Json& result) {
   if (has_error_flag(result))
-    return {Reading::failure, "that flag in a spelling that clients ignore",
+    return {ResultKind::failure, "that flag in a spelling that clients ignore",
             text_at(first_at(result, "content"), "text")};
   const Appraiser appraiser(tool);
   Appraisal gravest = appraiser.of(at(result, "structuredContent"));
@@ -197,11 +197,11 @@ Appraisal appraise(const Tool& tool, const Json& result) {
   // Many blocks are the items of a list, and any of them may be about a failure.
   if (blocks.size() > most_blocks) return gravest;
   for (const Json& block : blocks) {
-    if (text_at(block, "type") == "error") return {Reading::failure, "a block of the type \"error\"", dump(block)};
+    if (text_at(block, "type") == "error") return {ResultKind::failure, "a block of the type \"error\"", dump(block)};
     Appraisal appraisal = appraiser.of(block.contains("resource") ? at(block, "resource", "text") : at(block, "text"));
     if (appraisal.reading > gravest.reading)
       gravest = std::move(appraisal);
-    else if (appraisal.reading == Reading::work && !appraisal.sign.empty())
+    else if (appraisal.reading == ResultKind::work && !appraisal.sign.empty())
       break;  // what follows is of the same list
   }
   return gravest;

@@ -10,11 +10,11 @@
 namespace smoke::safe_tools {
 
 /// What a result is, mildest first.
-enum class Reading { work, doubtful, failure };
+enum class ResultKind { work, doubtful, failure };
 
 /// What a result is, and how we can tell.
 struct Appraisal {
-  Reading reading = Reading::work;
+  ResultKind reading = ResultKind::work;
   std::string_view sign;  ///< what gave it away, in our words, which can be shown where content cannot
   std::string said;       ///< the part of the result that did
   std::string complaint;  ///< only the words in it that read as an error
@@ -28,7 +28,7 @@ void prepare_to_judge();
 
 /// A way in which a text can begin. The first that fits decides.
 struct TextRule {
-  Reading reading;
+  ResultKind reading;
   std::string_view sign;
   Regex pattern;
   std::vector<std::string_view> examples;  ///< which the unit tests run

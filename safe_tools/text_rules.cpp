@@ -37,7 +37,7 @@ Regex compile_opening(Symptoms symptoms, std::string pattern) {
 }
 
 std::vector<TextRule> compile_rules(Symptoms symptoms) {
-  using enum Reading;
+  using enum ResultKind;
   const auto opening = std::bind_front(compile_opening, symptoms);
   return {
       {work,

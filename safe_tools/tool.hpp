@@ -8,6 +8,7 @@
 
 namespace smoke::safe_tools {
 
+/// What a server says about one tool. None of it is checked.
 struct Tool {
   std::string name;
   std::string title;

@@ -10,6 +10,7 @@
 
 namespace smoke::safe_tools {
 
+/// The words of one tool, ready to be searched.
 class Wording {
  public:
   explicit Wording(const Tool& tool);

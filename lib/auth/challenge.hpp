@@ -7,6 +7,7 @@
 
 namespace smoke::auth {
 
+/// What a 401 or 403 says about the token that it wants.
 struct Challenge {
   std::string resource_metadata;
   std::vector<std::string> scopes;

@@ -5,6 +5,7 @@
 
 namespace smoke::auth {
 
+/// Encrypts and decrypts the vault's content with one passphrase.
 class Cipher {
  public:
   explicit Cipher(std::string passphrase) : passphrase_(std::move(passphrase)) {}

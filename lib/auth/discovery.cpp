@@ -70,7 +70,9 @@ class Discovery {
       }
       const bool is_page = reply && reply->ok() && reply->media_type() == "text/html";
       provider_.tried += fmt::format("{}{} ({})", provider_.tried.empty() ? "" : ", ", excerpt(link),
-                                     is_page ? "a web page, not JSON" : reply ? std::to_string(reply->status) : reply.error().message);
+                                     is_page ? "a web page, not JSON"
+                                     : reply ? std::to_string(reply->status)
+                                             : reply.error().message);
       if (allowed && !reply) outage_hint_ = reply.error().hint;
       // Not 500 and 501, which some servers answer to any path that they do not know.
       if (reply && (reply->status > 501 || one_of(reply->status, {408, 429})))

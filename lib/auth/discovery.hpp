@@ -23,8 +23,8 @@ struct Provider {
   bool sends_iss = false;
   bool found_only_by_challenge = false;  ///< the resource's metadata is not at a well-known URL
   bool guessed = false;                  ///< nothing was published, so these are the default paths of 2025-03-26
-  Json metadata;  ///< as it was published, or null
-  bool is_openid = false;  ///< that came from an openid-configuration URL
+  Json metadata;                         ///< as it was published, or null
+  bool is_openid = false;                ///< that came from an openid-configuration URL
   std::string tried;                     ///< each URL asked, and its answer
   std::optional<Finding> outage;         ///< if `guessed`: something may be published after all, but did not answer
 };

@@ -13,6 +13,7 @@ inline constexpr std::array<std::string_view, 4> client_auth_names{"none", "clie
 
 inline std::string_view name_of(ClientAuth method) { return name_in(client_auth_names, method); }
 
+/// How we identify ourselves to a provider.
 struct Client {
   std::string id;
   std::string secret;
@@ -22,6 +23,7 @@ struct Client {
   bool operator==(const Client&) const = default;
 };
 
+/// The tokens for one server, and where to renew them.
 struct Grant {
   std::string server;    ///< the only URL that gets the access token
   std::string resource;  ///< RFC 8707; empty if the parameter is left out

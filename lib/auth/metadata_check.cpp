@@ -90,7 +90,8 @@ Findings check_metadata(const Provider& provider, const Settings& settings) {
         {.stops = {chatgpt}, .only_for_its_users = true}));
   }
   if (provider.registration_endpoint.empty() && !provider.takes_metadata_documents && settings.client_id.empty())
-    findings.push_back(code::oauth_registration_missing("The OAuth provider does not let clients register themselves."));
+    findings.push_back(
+        code::oauth_registration_missing("The OAuth provider does not let clients register themselves."));
   return findings;
 }
 

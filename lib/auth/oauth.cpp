@@ -1,8 +1,8 @@
 #include "auth/oauth.hpp"
 
-#include "auth/quirks.hpp"
 #include "auth/lifetime.hpp"
 #include "auth/metadata_check.hpp"
+#include "auth/quirks.hpp"
 #include "auth/sign_in.hpp"
 #include "auth/tokens.hpp"
 #include "base/codes.hpp"

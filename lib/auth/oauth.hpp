@@ -6,6 +6,7 @@
 
 namespace smoke::auth {
 
+/// Gives one server its OAuth token.
 class OAuth : public mcp::Authorizer {
  public:
   /// `login_command` is what a person should run when we may not sign in ourselves.

@@ -69,8 +69,8 @@ constexpr std::array known_habits{
 const ProviderQuirks& quirks_of(std::string_view endpoint) {
   static constexpr ProviderQuirks standard;
   endpoint = endpoint.substr(0, 2000);  // a server chooses it, and matching has a limit
-  const auto* found =
-      std::ranges::find_if(known_habits, [&](const ProviderQuirks& each) { return Regex(each.endpoints).matches(endpoint); });
+  const auto* found = std::ranges::find_if(
+      known_habits, [&](const ProviderQuirks& each) { return Regex(each.endpoints).matches(endpoint); });
   return found == known_habits.end() ? standard : *found;
 }
 

@@ -11,6 +11,7 @@
 
 namespace smoke::auth {
 
+/// The file of grants, one for each server URL.
 class Vault {
  public:
   /// At $MCP_SMOKE_VAULT or its default, with $MCP_SMOKE_VAULT_KEY. It is read on first use.

@@ -8,6 +8,7 @@
 
 namespace smoke {
 
+/// A name and its value.
 struct Field {
   std::string name;
   std::string value;

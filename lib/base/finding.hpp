@@ -62,11 +62,11 @@ struct Evidence {
   int status = 0;  ///< these three if HTTP refused the request
   Fields headers;
   std::string body;
-  Json rpc_error;           ///< if the server sent one
-  bool in_session = false;  ///< the request named a session
-  bool has_request_id = false;  ///< the refusal has our request's id, so a handler may have seen the request
-  std::string url;              ///< that answered, after any redirects
-  bool nothing_received = false;  ///< the request was sent, and no byte of a body came back
+  Json rpc_error;                  ///< if the server sent one
+  bool in_session = false;         ///< the request named a session
+  bool has_request_id = false;     ///< the refusal has our request's id, so a handler may have seen the request
+  std::string url;                 ///< that answered, after any redirects
+  bool nothing_received = false;   ///< the request was sent, and no byte of a body came back
   std::optional<int> exit_status;  ///< of a process; 128 plus the signal if one killed it
 
   /// A finding lasts as long as the run, and a reply may be megabytes long.

@@ -3,6 +3,7 @@
 
 namespace smoke {
 
+/// An operating system.
 enum class Host { unix_like, macos, windows };
 
 #if defined(_WIN32)

@@ -35,7 +35,6 @@ using Parsed = tl::expected<T, JsonError>;
 /// Strict JSON, no deeper than `max_nesting`, in time linear in the text.
 Parsed<Json> parse_json(std::string_view text, size_t most_values = max_values);
 
-
 /// Like Json's own braces, which first make an array of each member, and copy all the values as the object grows.
 struct JsonMember {
   std::string_view key;

@@ -10,6 +10,7 @@
 
 namespace smoke {
 
+/// A compiled pattern. Any thread may use it.
 class Regex {
  public:
   enum class Mode {

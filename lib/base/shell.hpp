@@ -6,6 +6,7 @@
 
 namespace smoke {
 
+/// Whose rules of quoting apply.
 enum class Shell { posix, powershell };
 inline constexpr Shell users_shell = on_windows ? Shell::powershell : Shell::posix;
 

@@ -76,7 +76,7 @@ struct Bound {
   Json shown;
 };
 
-Bound bound_of(const Shape& shape, const Keyword& keyword, unsigned kind) {
+Bound bound_of(const Alternative& shape, const Keyword& keyword, unsigned kind) {
   Bound tightest;
   if (keyword.rule == Rule::least && keyword.exclusive.empty()) tightest.tightness.first = 0;
   for (const bool open : {false, true}) {
@@ -100,7 +100,7 @@ bool is_implied(const Json& divisor, const Values& known, unsigned kind) {
 }
 
 /// The schemas of the item at `index`, in either dialect's spelling of a tuple.
-Schemas item_schemas(const Shape& shape, size_t index) {
+Schemas item_schemas(const Alternative& shape, size_t index) {
   Schemas found;
   for (const Json* part : shape.parts) {
     const bool is_draft7 = at(*part, "items").is_array();
@@ -111,7 +111,7 @@ Schemas item_schemas(const Shape& shape, size_t index) {
   return found;
 }
 
-size_t tuple_size(const Shape& shape) {
+size_t tuple_size(const Alternative& shape) {
   size_t size = 0;
   for (const Json* part : shape.parts)
     size = std::max({size, list_at(*part, "items").size(), list_at(*part, "prefixItems").size()});
@@ -126,7 +126,7 @@ class Comparison {
 
   Changes compare(const Schemas& from, const Schemas& to, unsigned kinds = anything) {
     if ((from.empty() && to.empty()) || !effort_.spend(1, depth_)) return {};
-    const std::vector<Shape> sources = from_.read(from), targets = to_.read(to);
+    const std::vector<Alternative> sources = from_.read(from), targets = to_.read(to);
     const unsigned had = kinds_in(sources) & kinds, kept = kinds_in(targets) & kinds;
     Changes changes;
     if (effort_.exhausted()) return changes;
@@ -144,16 +144,17 @@ class Comparison {
  private:
   using Named = std::map<std::string_view, Schemas>;
 
-  static unsigned kinds_in(const std::vector<Shape>& shapes) {
+  static unsigned kinds_in(const std::vector<Alternative>& shapes) {
     unsigned kinds = 0;
-    for (const Shape& shape : shapes) kinds |= shape.kinds;
+    for (const Alternative& shape : shapes) kinds |= shape.kinds;
     return kinds;
   }
 
   /// Whether naming the values that were lost says all.
-  static bool all_listed(const std::vector<Shape>& shapes, unsigned lost, unsigned kept) {
-    return kept != 0 &&
-           std::ranges::all_of(shapes, [&](const Shape& shape) { return shape.values || (shape.kinds & lost) == 0; });
+  static bool all_listed(const std::vector<Alternative>& shapes, unsigned lost, unsigned kept) {
+    return kept != 0 && std::ranges::all_of(shapes, [&](const Alternative& shape) {
+             return shape.values || (shape.kinds & lost) == 0;
+           });
   }
 
   Change change(Weight weight, std::string_view name, const Json& from, const Json& to) const {
@@ -161,8 +162,8 @@ class Comparison {
   }
 
   /// The changes against the target that fits best, if any is of use. The one at the same `index` usually does.
-  std::optional<Changes> best_fit(const std::vector<Shape>& targets, size_t index,
-                                  const std::function<std::optional<Changes>(const Shape&)>& fit) {
+  std::optional<Changes> best_fit(const std::vector<Alternative>& targets, size_t index,
+                                  const std::function<std::optional<Changes>(const Alternative&)>& fit) {
     std::optional<Changes> best;
     for (size_t i = 0; i < targets.size() && !(best && best->empty()); ++i) {
       auto changes = fit(targets[(index + i) % targets.size()]);
@@ -173,12 +174,12 @@ class Comparison {
     return best;
   }
 
-  Changes place_shape(const Shape& from, const std::vector<Shape>& targets, size_t index, unsigned kinds) {
+  Changes place_shape(const Alternative& from, const std::vector<Alternative>& targets, size_t index, unsigned kinds) {
     if (from.values) return place_values(from, targets, index);
     Changes changes;
     for (unsigned kind = 1; kind < anything; kind *= 2) {
       if ((kind & kinds & from.kinds) == 0) continue;
-      const auto fit = [&](const Shape& to) {
+      const auto fit = [&](const Alternative& to) {
         return (to.kinds & kind) != 0 ? std::optional(compare_shapes(from, to, kind)) : std::nullopt;
       };
       add_under("", best_fit(targets, index, fit).value_or(Changes()), changes);
@@ -186,12 +187,12 @@ class Comparison {
     return changes;
   }
 
-  Changes place_values(const Shape& from, const std::vector<Shape>& targets, size_t index) {
+  Changes place_values(const Alternative& from, const std::vector<Alternative>& targets, size_t index) {
     Changes changes;
     Texts lost;
-    std::map<const Shape*, Changes> reworded;
+    std::map<const Alternative*, Changes> reworded;
     for (const auto& value : *from.values) {
-      const auto fit = best_fit(targets, index, [&](const Shape& to) -> std::optional<Changes> {
+      const auto fit = best_fit(targets, index, [&](const Alternative& to) -> std::optional<Changes> {
         if (!admits(to, value.first, *value.second)) return std::nullopt;
         if (!reworded.contains(&to)) reworded[&to] = compare_wording(from, to);
         return reworded[&to];
@@ -203,12 +204,12 @@ class Comparison {
     return changes;
   }
 
-  bool admits(const Shape& shape, const std::string& key, const Json& value) {
+  bool admits(const Alternative& shape, const std::string& key, const Json& value) {
     if ((shape.kinds & kind_of(value)) == 0 || (shape.values && !shape.values->contains(key))) return false;
     const auto refuses = [&](std::string_view name) {
       return std::ranges::any_of(shape[name], [&](const Json* limit) {
         return effort_.spend(8 + dump(*limit).size() / 8) &&
-               schema::validate(Json::object({{name, *limit}}), value).outcome == schema::Outcome::invalid;
+               schema::validate(Json::object({{name, *limit}}), value).outcome == schema::Validity::invalid;
       });
     };
     return std::ranges::none_of(keywords, [&](const Keyword& keyword) {
@@ -217,7 +218,7 @@ class Comparison {
     });
   }
 
-  Changes compare_shapes(const Shape& from, const Shape& to, unsigned kind) {
+  Changes compare_shapes(const Alternative& from, const Alternative& to, unsigned kind) {
     if (!effort_.spend(from.parts.size() + to.parts.size())) return {};
     // A pair that is met again while it is being compared is a cycle, and adds nothing.
     const auto [known, is_new] = known_.try_emplace({from.parts, to.parts, kind});
@@ -241,7 +242,7 @@ class Comparison {
     return values.contains(schema::canonical(true)) && values.contains(schema::canonical(false));
   }
 
-  Changes compare_wording(const Shape& from, const Shape& to) {
+  Changes compare_wording(const Alternative& from, const Alternative& to) {
     Changes changes;
     for (const auto* name : wording) {
       const Values said = effort_.distinct(from[name]), says = effort_.distinct(to[name]);
@@ -251,13 +252,14 @@ class Comparison {
     return changes;
   }
 
-  std::optional<Change> tighter_bound(const Shape& from, const Shape& to, const Keyword& keyword, unsigned kind) const {
+  std::optional<Change> tighter_bound(const Alternative& from, const Alternative& to, const Keyword& keyword,
+                                      unsigned kind) const {
     const Bound given = bound_of(from, keyword, kind), asked = bound_of(to, keyword, kind);
     if (asked.tightness <= given.tightness) return std::nullopt;
     return change(Weight::breaking, keyword.name, given.shown, asked.shown);
   }
 
-  Values rules_of(const Shape& shape, const Keyword& keyword, ShapeReader& reader) {
+  Values rules_of(const Alternative& shape, const Keyword& keyword, ShapeReader& reader) {
     Schemas found = shape[keyword.name];
     std::erase_if(found, [&](const Json* value) {
       return (keyword.rule == Rule::exact && *value == false) ||
@@ -266,7 +268,8 @@ class Comparison {
     return effort_.distinct(found);
   }
 
-  std::optional<Change> tighter_rule(const Shape& from, const Shape& to, const Keyword& keyword, unsigned kind) {
+  std::optional<Change> tighter_rule(const Alternative& from, const Alternative& to, const Keyword& keyword,
+                                     unsigned kind) {
     const Values given = rules_of(from, keyword, from_), asked = rules_of(to, keyword, to_);
     const bool is_met = std::ranges::all_of(asked, [&](const auto& rule) {
       return given.contains(rule.first) || (keyword.rule == Rule::multiple && is_implied(*rule.second, given, kind));
@@ -276,14 +279,14 @@ class Comparison {
     return change(is_unclear ? Weight::notable : Weight::breaking, keyword.name, as_one(given), as_one(asked));
   }
 
-  void compare_items(const Shape& from, const Shape& to, Changes& changes) {
+  void compare_items(const Alternative& from, const Alternative& to, Changes& changes) {
     const size_t fixed = std::max(tuple_size(from), tuple_size(to));
     for (size_t i = 0; i <= fixed && effort_.spend(from.parts.size() + to.parts.size()); ++i)
       add_under(i < fixed ? fmt::format("[{}]", i) : "[]", compare(item_schemas(from, i), item_schemas(to, i)),
                 changes);
   }
 
-  Named named(const Shape& shape, std::string_view keyword) {
+  Named named(const Alternative& shape, std::string_view keyword) {
     Named all;
     for (const Json* members : shape[keyword]) {
       if (!effort_.spend(members->size())) break;
@@ -292,7 +295,7 @@ class Comparison {
     return all;
   }
 
-  std::set<std::string> required_by(const Shape& shape) {
+  std::set<std::string> required_by(const Alternative& shape) {
     std::set<std::string> names;
     for (const Json* list : shape["required"]) {
       if (!effort_.spend(list->size())) break;
@@ -301,11 +304,11 @@ class Comparison {
     return names;
   }
 
-  static bool is_closed(const Shape& shape) {
+  static bool is_closed(const Alternative& shape) {
     return std::ranges::any_of(shape["additionalProperties"], [](const Json* others) { return *others == false; });
   }
 
-  void compare_members(const Shape& from, const Shape& to, Changes& changes) {
+  void compare_members(const Alternative& from, const Alternative& to, Changes& changes) {
     const auto given = required_by(from);
     for (const std::string& name : required_by(to)) {
       if (!given.contains(name))
@@ -321,7 +324,7 @@ class Comparison {
     add_under(" (its keys)", compare(from["propertyNames"], to["propertyNames"], strings), changes);
   }
 
-  void compare_named(const Shape& from, const Shape& to, std::string_view keyword, Changes& changes) {
+  void compare_named(const Alternative& from, const Alternative& to, std::string_view keyword, Changes& changes) {
     const Named sources = named(from, keyword), targets = named(to, keyword);
     if (effort_.exhausted()) return;
     for (const auto& [name, schemas] : sources) {
@@ -336,7 +339,7 @@ class Comparison {
   }
 
   /// A property that one version declares, and the `other` does not.
-  Changes only_in(bool older, const Schemas& schemas, const Shape& other) {
+  Changes only_in(bool older, const Schemas& schemas, const Alternative& other) {
     if (from_is_older_ != (role_ == Role::input)) return {};  // the comparison the other way round tells of it
     if (!older) return {{Weight::harmless, "", "added"}};
     if (role_ == Role::output || is_closed(other)) return {{Weight::breaking, "", "removed"}};

@@ -5,10 +5,12 @@
 
 namespace smoke::drift {
 
+/// Whether a schema describes what a tool takes, or what it returns.
 enum class Role { input, output };
 /// Gravest first.
 enum class Weight { breaking, notable, harmless };
 
+/// One difference between two versions of a schema.
 struct Change {
   Weight weight;
   std::string place;  ///< such as ".filter.tags[]"

@@ -27,7 +27,7 @@ unsigned declared_kinds(const Json& part) {
   return at(part, "nullable") == true ? kinds | nulls : kinds;
 }
 
-void keep_only(Values allowed, Shape& shape) {
+void keep_only(Values allowed, Alternative& shape) {
   if (shape.values) std::erase_if(allowed, [&](const auto& value) { return !shape.values->contains(value.first); });
   shape.values = std::move(allowed);
 }
@@ -49,7 +49,7 @@ std::string type_names(unsigned kinds) {
   return names.empty() ? "none" : join(names, "|");
 }
 
-Schemas Shape::operator[](std::string_view keyword) const {
+Schemas Alternative::operator[](std::string_view keyword) const {
   Schemas found;
   for (const Json* part : parts) {
     if (const Json& value = member(*part, keyword); !value.is_null()) found.push_back(&value);
@@ -98,7 +98,7 @@ ShapeReader::Alternatives ShapeReader::expand(Alternatives so_far, const Json& s
   return so_far;
 }
 
-void ShapeReader::restrict_by(const Json& part, Shape& shape) {
+void ShapeReader::restrict_by(const Json& part, Alternative& shape) {
   if (!effort_.spend(part.size() + at(part, "type").size())) return;
   shape.kinds &= declared_kinds(part);
   if (part.contains("const")) keep_only(effort_.distinct({&at(part, "const")}), shape);
@@ -108,12 +108,12 @@ void ShapeReader::restrict_by(const Json& part, Shape& shape) {
   keep_only(effort_.distinct(listed), shape);
 }
 
-std::vector<Shape> ShapeReader::read(const Schemas& schemas) {
+std::vector<Alternative> ShapeReader::read(const Schemas& schemas) {
   Alternatives alternatives(1);
   for (const Json* schema : schemas) alternatives = expand(std::move(alternatives), *schema);
-  std::vector<Shape> shapes;
+  std::vector<Alternative> shapes;
   for (Schemas& parts : alternatives) {
-    Shape shape{.parts = std::move(parts)};
+    Alternative shape{.parts = std::move(parts)};
     for (const Json* part : shape.parts) restrict_by(*part, shape);
     if (shape.values) {
       std::erase_if(*shape.values, [&](const auto& value) { return (kind_of(*value.second) & shape.kinds) == 0; });

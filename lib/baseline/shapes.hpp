@@ -28,7 +28,8 @@ using Schemas = std::vector<const Json*>;
 /// By their canonical forms.
 using Values = std::map<std::string, const Json*>;
 
-struct Shape {
+/// One of the forms that a value may have under a schema.
+struct Alternative {
   Schemas parts;
   unsigned kinds = anything;
   std::optional<Values> values;  ///< of `enum` and `const`
@@ -54,11 +55,12 @@ class Effort {
   size_t left_;
 };
 
+/// Turns the subschemas of one schema into alternatives.
 class ShapeReader {
  public:
   ShapeReader(const Json& root, Effort& effort) : root_(root), effort_(effort) {}
 
-  std::vector<Shape> read(const Schemas& schemas);
+  std::vector<Alternative> read(const Schemas& schemas);
   /// Where a `$ref` leads; null if it is not local.
   const Json* target_of(const Json& reference);
 
@@ -67,7 +69,7 @@ class ShapeReader {
 
   Alternatives expand(Alternatives so_far, const Json& schema);
   Alternatives branch(const Alternatives& so_far, const Json::array_t& branches);
-  void restrict_by(const Json& part, Shape& shape);
+  void restrict_by(const Json& part, Alternative& shape);
 
   const Json& root_;
   Effort& effort_;

@@ -60,9 +60,9 @@ std::vector<Sign> compile_signs() {
 Diagnosis diagnose(std::string_view text) {
   static const std::vector<Sign> signs = compile_signs();
   // Node.js puts the error before its stack trace, and Python puts it after.
-  const std::string read = text.size() <= 2 * longest_part
-                               ? std::string(text)
-                               : fmt::format("{}\n{}", text.substr(0, longest_part), text.substr(text.size() - longest_part));
+  const std::string read = text.size() <= 2 * longest_part ? std::string(text)
+                                                           : fmt::format("{}\n{}", text.substr(0, longest_part),
+                                                                         text.substr(text.size() - longest_part));
   const auto found = std::ranges::find_if(signs, [&](const Sign& sign) { return sign.pattern.test(read) == true; });
   return found == signs.end() ? Diagnosis() : found->diagnosis;
 }

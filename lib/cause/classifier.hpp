@@ -6,6 +6,7 @@
 
 namespace smoke::cause {
 
+/// The cause of an error, and what to do about it.
 struct Diagnosis {
   Cause cause = Cause::unknown;
   std::string_view hint;  ///< the next step; empty if the cause is unknown
@@ -21,6 +22,7 @@ Diagnosis diagnose(std::string_view text);
 /// The first line of a server's log that shows an outage of its back end, if any does.
 std::optional<std::string> outage_in_log(std::string_view log);
 
+/// A group of signs in signs.jsonc.
 enum class Column { codes, english, other_languages };
 /// One regular expression for all the signs of that cause in those columns. For `unknown`, the words that say only
 /// that something failed.

@@ -59,7 +59,7 @@ Finding finding_for(std::vector<const Hit*> hits, const Survey& survey, const Au
           .effect = effect(&gravest),
           .message = what_was_seen(gravest, survey) + what_clients_do(hits),
           .hint = gravest.trait->hint,
-.impact = impact_of(*gravest.rule)};
+          .impact = impact_of(*gravest.rule)};
 }
 
 /// A failure stops every client that is not known to cope.

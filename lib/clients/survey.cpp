@@ -77,7 +77,7 @@ void Survey::look_at_server(const ServerFacts& server) {
                      {"revision", server.revision},
                      {"statelessOnly", server.stateless_only},
                      {"host", server.host},
-{"programFolder", server.program_folder},
+                     {"programFolder", server.program_folder},
                      {"startupMs", server.startup_ms},
                      {"required", server.required},
                      {"pages", server.pages},

@@ -11,7 +11,7 @@ struct ServerFacts {
   bool transport_declared = false;
   std::string_view revision;
   bool stateless_only = false;
-  std::string host;  ///< empty on stdio
+  std::string host;            ///< empty on stdio
   std::string program_folder;  ///< where the PATH led, if its command is a bare name
   int64_t startup_ms = 0;
   bool required = false;  ///< by its entry

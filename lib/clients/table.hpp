@@ -1,4 +1,5 @@
-// The one table of clients: the apps that --client names, the SDKs that many are built on, and the services behind them.
+// The one table of clients: the apps that --client names, the SDKs that many are built on, and the services behind
+// them.
 #pragma once
 
 #include <array>
@@ -18,6 +19,7 @@ struct Manners {
   bool starts_in_root = false;        ///< it starts a command in the root folder, and ignores "cwd"
 };
 
+/// One row of the table.
 struct ClientInfo {
   enum class Role {
     app,      ///< people use it, and --client can name it

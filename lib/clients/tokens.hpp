@@ -7,6 +7,7 @@
 
 namespace smoke::clients {
 
+/// The size of a server's tool definitions, and its largest tools.
 struct TokenEstimate {
   struct Tool {
     std::string name;

@@ -116,7 +116,7 @@ const Dialect& dialect_of(const Path& file, std::string_view root, const Json& d
   const auto fit = [&](const Dialect& dialect) {
     if (dialect.owns(file)) return dialect.reads(root) ? 3 : 2;
     if (!dialect.reads(root) || dialect.guess.is_null()) return 0;
-    return schema::validate(dialect.guess, document).outcome == schema::Outcome::valid ? 1 : 0;
+    return schema::validate(dialect.guess, document).outcome == schema::Validity::valid ? 1 : 0;
   };
   const Dialect& best = *std::ranges::max_element(dialects(), {}, fit);
   return fit(best) > 0 ? best : unknown;
@@ -174,7 +174,7 @@ Findings check_entry(const Dialect& dialect, const Json& entry) {
   Findings findings;
   for (const EntryRule* rule : dialect.rules) {
     const auto verdict = rule->validator.validate(entry);
-    if (verdict.outcome != schema::Outcome::invalid) continue;
+    if (verdict.outcome != schema::Validity::invalid) continue;
     const std::string field = excerpt(join(split(verdict.pointer, '/'), "."), 60);
     const std::string words = replace_all(replace_all(rule->says, "{client}", dialect.name), "{field}", field);
     Finding& finding = findings.emplace_back(codes.at(static_cast<size_t>(rule->then))("{}", words));

@@ -5,6 +5,7 @@
 
 namespace smoke::config {
 
+/// A file's content, and the oddities of its syntax that some clients refuse.
 struct Document : RelaxedJson {
   bool has_byte_order_mark = false;
 };

@@ -7,6 +7,7 @@
 
 namespace smoke::config {
 
+/// One NAME=VALUE line.
 struct Assignment {
   std::string name;
   std::string value;

@@ -11,6 +11,7 @@ bool is_same_key(std::string_view a, std::string_view b);
 /// Null if there is none. `clientId` also finds `client_id` and `CLIENT_ID`.
 const Json& find_key(const Json& object, std::string_view key);
 
+/// One entry, with the variables that its fields may use.
 class FieldReader {
  public:
   FieldReader(const Json& object, const Variables& variables, std::string_view name)

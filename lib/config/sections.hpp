@@ -5,6 +5,7 @@
 
 namespace smoke::config {
 
+/// One server, as the file has it.
 struct Entry {
   std::string name;
   Json fields;

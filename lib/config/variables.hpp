@@ -26,6 +26,7 @@ struct VariableUse {
   std::string shown;  ///< ${env:TOKEN}
 };
 
+/// The values of variables, and how to fill them into a text.
 class Variables {
  public:
   Variables(Environment environment, Secrets& secrets);

@@ -9,6 +9,7 @@
 
 namespace smoke::mcp {
 
+/// The three transports of MCP.
 enum class TransportKind { http, sse, stdio };
 
 inline constexpr std::array<std::string_view, 3> transport_names{"http", "sse", "stdio"};
@@ -25,6 +26,7 @@ class Authorizer {
   virtual Result<bool> handle_refusal(const Evidence& refusal, Findings& findings) = 0;
 };
 
+/// A server's URL, and the credentials that go there.
 struct HttpEndpoint {
   net::Url url;
   Fields headers;

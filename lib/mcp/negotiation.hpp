@@ -15,6 +15,7 @@ struct Constraints {
   bool stateless_only = false;
 };
 
+/// One way to try the handshake.
 struct Attempt {
   TransportKind transport = TransportKind::http;
   Revision revision = newest_handshake;
@@ -23,6 +24,7 @@ struct Attempt {
   bool operator==(const Attempt&) const = default;
 };
 
+/// An attempt, and how it ended.
 struct Tried {
   Attempt attempt;
   std::optional<Finding> fault;

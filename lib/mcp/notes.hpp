@@ -23,7 +23,8 @@ class Notes {
   /// Those added since the last time.
   Findings take() {
     for (const std::string& fault : std::exchange(faults_of_step_, {})) faults_.erase(fault);
-    return {seen_.begin() + std::exchange(taken_, std::ssize(seen_)), seen_.end()}; }
+    return {seen_.begin() + std::exchange(taken_, std::ssize(seen_)), seen_.end()};
+  }
 
  private:
   Findings seen_;

@@ -7,6 +7,7 @@
 
 namespace smoke::mcp {
 
+/// A version of the protocol, oldest first.
 enum class Revision { v2024_10_07, v2024_11_05, v2025_03_26, v2025_06_18, v2025_11_25, v2026_07_28 };
 
 inline constexpr std::array<std::string_view, 6> revision_names{"2024-10-07", "2024-11-05", "2025-03-26",

@@ -48,6 +48,7 @@ struct Workspace {
   const Context context;
 };
 
+/// Opens transports to one server.
 struct Route {
   std::optional<TransportKind> transport;  ///< detected if absent
   std::function<Result<std::unique_ptr<Transport>>(TransportKind, const TimeLimit&)> open;

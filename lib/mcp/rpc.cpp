@@ -36,7 +36,8 @@ Result<Json> Connection::request(const std::string& method, Json params, Millis 
       .method = method, .limit = TimeLimit(timeout), .follows_notification = std::exchange(notified_, false)};
   ++last_id_;
   // Real clients ask for progress in every call, and some servers cannot take that.
-  if (method == "tools/call" && !at(params, "_meta").contains("progressToken")) params["_meta"]["progressToken"] = last_id_;
+  if (method == "tools/call" && !at(params, "_meta").contains("progressToken"))
+    params["_meta"]["progressToken"] = last_id_;
   if (const Json& token = at(params, "_meta", "progressToken"); !token.is_null()) progress_tokens_.push_back(token);
   Outgoing outgoing{envelope(method, std::move(params), last_id_), headers};
   append(outgoing.headers, more_headers);
@@ -186,9 +187,12 @@ void Connection::check_arrival(const Frame& frame, const Pending& pending) {
         "The reply to {} came on the GET stream, which the specification forbids.", pending.method));
   }
   if (pending.notification_answered) {
-    context_.notes.add_distinct(code::rpc_nonconforming("It answered a notification, which takes no reply.{}",
- pending.notification_refused && frame.channel == Channel::line ? " Claude Code is reported to drop the connection at such an error." : "")
-                                    .with_hint("Send nothing for a message that has no id."));
+    context_.notes.add_distinct(
+        code::rpc_nonconforming("It answered a notification, which takes no reply.{}",
+                                pending.notification_refused && frame.channel == Channel::line
+                                    ? " Claude Code is reported to drop the connection at such an error."
+                                    : "")
+            .with_hint("Send nothing for a message that has no id."));
   } else if (pending.stray) {
     context_.notes.add_distinct(
         code::rpc_nonconforming("Before its reply, it sent something else. {}", pending.stray->message));

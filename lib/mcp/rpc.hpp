@@ -11,7 +11,10 @@ inline constexpr int max_question_rounds = 10;
 class Connection {
  public:
   Connection(std::unique_ptr<Transport> transport, const Answers& answers, const Context& context)
-      : transport_(std::move(transport)), answers_(answers), context_(context), last_id_(answers.manners.first_id - 1) {}
+      : transport_(std::move(transport)),
+        answers_(answers),
+        context_(context),
+        last_id_(answers.manners.first_id - 1) {}
   Connection(const Connection&) = delete;
   Connection& operator=(const Connection&) = delete;
   ~Connection() { transport_->close(); }
@@ -34,7 +37,7 @@ class Connection {
     bool follows_notification = false;
     bool notification_answered = false;
     bool notification_refused = false;  ///< that answer was an error
-    std::optional<Finding> stray;  ///< something that came instead of the reply; the cause, if no reply follows
+    std::optional<Finding> stray;       ///< something that came instead of the reply; the cause, if no reply follows
   };
 
   Result<Json> await_reply(Pending& pending);
@@ -51,7 +54,7 @@ class Connection {
   Context context_;
   int64_t last_id_;
   Json::array_t progress_tokens_;  ///< that our requests have carried
-  bool notified_ = false;  ///< since the last request
+  bool notified_ = false;          ///< since the last request
 };
 
 }  // namespace smoke::mcp

@@ -6,6 +6,7 @@
 
 namespace smoke::mcp {
 
+/// Held from the start of a process until it replies or goes idle.
 class StartTurn {
  public:
   explicit StartTurn(Gate& starts) {

@@ -141,7 +141,8 @@ class Stdio : public Transport {
     context_.recorder.trace_line("stdout:", line);
     if (std::exchange(noisy_, true)) return;
     context_.notes.add(
-        code::stdout_noise("It wrote a line to stdout that is not JSON-RPC: {}.", context_.privacy.quote(line)).with_evidence({.body = excerpt(line)}));
+        code::stdout_noise("It wrote a line to stdout that is not JSON-RPC: {}.", context_.privacy.quote(line))
+            .with_evidence({.body = excerpt(line)}));
   }
 
   void dismiss_shared_line() {
@@ -188,8 +189,9 @@ class Stdio : public Transport {
 
   Finding timed_out(const TimeLimit& limit) {
     const Code& kind = has_spoken_ ? code::timeout : code::startup_timeout;
-    const Finding fault = with_last_words(kind("{} timed out after {}: it is alive, and wrote {} to stdout but no reply.", name_,
-                describe(limit.length), count_of(bytes_since_request_, "byte")));
+    const Finding fault =
+        with_last_words(kind("{} timed out after {}: it is alive, and wrote {} to stdout but no reply.", name_,
+                             describe(limit.length), count_of(bytes_since_request_, "byte")));
     return has_spoken_ ? fault : explain_silence(fault);
   }
 
@@ -201,17 +203,20 @@ class Stdio : public Transport {
       while (const auto line = next_line()) ids.push_back(at(json_or_null(*line), "id"));
       return ids;
     };
-    child_->input += R"({"jsonrpc":"2.0","id":1,"method":"ping"})" "\n";
+    child_->input += R"({"jsonrpc":"2.0","id":1,"method":"ping"})"
+                     "\n";
     const Json::array_t to_ping = ids_answered();
     if (has(to_ping, awaited_id_)) return fault;  // it was only slow
     if (has(to_ping, 1) && awaited_id_ == 0) {
-      return fault.with_hint("The server answers a request with id 1, and ignores id 0, which TypeScript clients begin with. "
-                             "Tell a notification by a missing id, and not by `!id`.");
+      return fault.with_hint(
+          "The server answers a request with id 1, and ignores id 0, which TypeScript clients begin with. "
+          "Tell a notification by a missing id, and not by `!id`.");
     }
     child_->close_input();
     if (!has(ids_answered(), awaited_id_)) return fault;
-    return fault.with_hint("The server replied only once its input was closed, so it buffers its input or its output. "
-                           "Read line by line, and flush stdout after each message.");
+    return fault.with_hint(
+        "The server replied only once its input was closed, so it buffers its input or its output. "
+        "Read line by line, and flush stdout after each message.");
   }
 
   std::unique_ptr<Child> child_;

@@ -73,7 +73,8 @@ class StreamableHttp : public Transport {
   void close() override {
     abandon();
     const auto is_redirected = [&] {
-      return standalone_ && standalone_->transfer->redirects > 0 && !standalone_->transfer->has_headers && !standalone_->transfer->done;
+      return standalone_ && standalone_->transfer->redirects > 0 && !standalone_->transfer->has_headers &&
+             !standalone_->transfer->done;
     };
     for (const Deadline moment = after(500ms); is_redirected() && link_.http.pump(moment);) continue;
     std::ignore = read_standalone();
@@ -170,8 +171,10 @@ class StreamableHttp : public Transport {
   }
 
   Result<void> read_standalone() {
-    if (standalone_ && standalone_->transfer->redirects > 0 && !standalone_->transfer->has_headers && standalone_->transfer->error) {
-      context_.notes.add(code::get_stream_status("The GET for server messages failed. {}", standalone_->transfer->error->message));
+    if (standalone_ && standalone_->transfer->redirects > 0 && !standalone_->transfer->has_headers &&
+        standalone_->transfer->error) {
+      context_.notes.add(
+          code::get_stream_status("The GET for server messages failed. {}", standalone_->transfer->error->message));
       standalone_.reset();
     }
     if (!standalone_ || !standalone_->transfer->has_headers) return {};

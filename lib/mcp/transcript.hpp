@@ -22,6 +22,7 @@ struct Exchange {
   bool content_withheld = false;    ///< a preview stands in for the result
 };
 
+/// The exchanges with one server, as far as a report may keep them.
 struct Transcript {
   std::vector<Exchange> exchanges;
   std::string stderr_tail;

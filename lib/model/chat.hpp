@@ -41,6 +41,7 @@ struct ToolOutcome {
   bool is_error = false;
 };
 
+/// Who wrote a message.
 enum class Role { user, assistant };
 
 /// One turn. It has content, or outcomes, or is an earlier reply.

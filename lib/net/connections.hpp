@@ -11,6 +11,7 @@ namespace smoke::net {
 using Pool = std::shared_ptr<void>;
 Pool new_pool();
 
+/// The open connections to the last origin that a thread talked to.
 class Connections {
  public:
   /// Those to any other origin are closed.

@@ -19,7 +19,7 @@ std::optional<Finding> diagnose_tls(int curl_code, std::string_view detail, cons
     if (contains(detail, "subject name")) return code::tls_wrong_host("{} failed: {}.", what, detail);
     return code::tls_untrusted("{} failed: {}. The issuer {} is not in {}.", what, detail, seen.issuer,
                                network.trust_description())
-.with_evidence({.body = fmt::format("{}; issuer {}", detail, seen.issuer)});
+        .with_evidence({.body = fmt::format("{}; issuer {}", detail, seen.issuer)});
   }
   if (one_of<int>(curl_code, {CURLE_SSL_CERTPROBLEM, CURLE_SSL_CIPHER, CURLE_SSL_CACERT_BADFILE})) {
     return code::tls_settings("{} could not start: {}.", what, detail);
@@ -60,7 +60,8 @@ Finding Transfer::timed_out(Millis limit) const {
       phase = fmt::format("it connected, but the {}TLS handshake did not end", used_proxy() ? "tunnel or the " : "");
   }
   const auto finding = code::timeout("{} timed out after {}: {}.", describe(), smoke::describe(limit), phase);
-  return sending_ == 0 ? finding.with_hint(std::string(code::host_unreachable.hint)) : finding.with_evidence({.nothing_received = body_bytes_ == 0});
+  return sending_ == 0 ? finding.with_hint(std::string(code::host_unreachable.hint))
+                       : finding.with_evidence({.nothing_received = body_bytes_ == 0});
 }
 
 Finding Transfer::diagnose(int curl_code) const {
@@ -109,7 +110,7 @@ Finding Transfer::diagnose(int curl_code) const {
   const bool silent = one_of<int>(curl_code, {CURLE_ABORTED_BY_CALLBACK, CURLE_GOT_NOTHING});
   return code::connection_lost("{} lost its connection after {}: {}.", what, count_of(body_bytes_, "byte"),
                                silent ? "the server closed it without a reply" : detail)
-.with_evidence({.nothing_received = body_bytes_ == 0});
+      .with_evidence({.nothing_received = body_bytes_ == 0});
 }
 
 }  // namespace smoke::net

@@ -29,7 +29,7 @@ class Transfer {
   bool has_headers = false;  ///< of the final response
   bool done = false;
   int redirects = 0;
-  int resendings = 0;  ///< by libcurl, after a connection died under the request
+  int resendings = 0;     ///< by libcurl, after a connection died under the request
   int made_a_get_by = 0;  ///< the status of a redirect that turned the request into a GET
 
   /// Whether any of it may have left this machine.
@@ -71,6 +71,7 @@ class Transfer {
   size_t body_bytes_ = 0;
 };
 
+/// Starts requests, and moves them on.
 class HttpClient {
  public:
   explicit HttpClient(const Network& network, std::stop_token stop = {}, Pool pool = new_pool());

@@ -14,6 +14,7 @@ class Server;
 
 namespace smoke::net {
 
+/// Answers HTTP requests on loopback until it is destroyed.
 class Listener {
  public:
   /// Called on a thread of its own for each request.

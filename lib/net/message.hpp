@@ -10,6 +10,7 @@
 
 namespace smoke::net {
 
+/// What to send, and whether it may be sent again or redirected.
 struct Request {
   std::string method = "GET";
   Url url;
@@ -24,6 +25,7 @@ struct Request {
   std::function<void(std::string_view)> on_body;  ///< sees each part of it, and may hold up the next
 };
 
+/// What came back, with its body decompressed.
 struct Response {
   int status = 0;
   Fields headers;

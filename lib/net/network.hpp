@@ -26,6 +26,7 @@ struct NetworkOptions {
   bool insecure = false;
 };
 
+/// A proxy's address, and the flag or variable that chose it.
 struct Proxy {
   std::string address;
   std::string chosen_by;  ///< the flag or variable
@@ -39,6 +40,7 @@ struct TlsObservation {
 };
 TlsObservation& last_handshake();
 
+/// Applies the user's proxy and TLS settings to each request.
 class Network {
  public:
   Network(Secrets& found, Console& log) : secrets(found), console(log) {}

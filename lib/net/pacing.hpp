@@ -60,6 +60,7 @@ class Pace {
   double easing_ = 1;  ///< what each success multiplies the gap by
 };
 
+/// The pace of each origin, shared by all probes.
 class Origins {
  public:
   struct Origin {

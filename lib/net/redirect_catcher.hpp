@@ -10,6 +10,7 @@
 
 namespace smoke::net {
 
+/// Waits for the redirect of one sign-in.
 class RedirectCatcher {
  public:
   explicit RedirectCatcher(Secrets& secrets) : secrets_(secrets) {}

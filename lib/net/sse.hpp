@@ -11,12 +11,14 @@
 
 namespace smoke::net {
 
+/// One server-sent event.
 struct Event {
   std::string type;  ///< "message" unless the stream names another
   std::string data;
   bool operator==(const Event&) const = default;
 };
 
+/// Turns the bytes of a stream into events, however they are split.
 class EventParser {
  public:
   /// The events that these bytes complete, however the stream was cut. Events with no data are left out.

@@ -13,6 +13,7 @@ Fields form_decode(std::string_view text);
 
 inline std::string without_slash(const std::string& path) { return path.substr(0, path.find_last_not_of('/') + 1); }
 
+/// A valid http or https URL, in its parts.
 struct Url {
   std::string text;
   std::string scheme;

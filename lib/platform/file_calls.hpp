@@ -5,6 +5,7 @@
 
 namespace smoke {
 
+/// What to do with a file that exists, and with one that does not.
 enum class Opening { read, update, update_or_create, create, replace, append };
 
 /// A file or folder that these two create is its owner's alone.

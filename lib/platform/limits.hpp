@@ -6,6 +6,7 @@
 
 namespace smoke {
 
+/// How many files, processes, cores and bytes a run can have.
 struct Limits {
   size_t cores = 1;
   size_t open_files = SIZE_MAX;

@@ -8,6 +8,7 @@ namespace smoke {
 /// A PEM file of them, or a folder of files that are named by their hashes. Nothing if the system keeps neither.
 std::optional<Path> system_certificates();
 
+/// What the system makes of a certificate.
 enum class Trust { trusted, expired, untrusted };
 
 /// What Windows or macOS, which keep them in a store of their own, make of a server's certificates. `chain` is in DER,

@@ -123,7 +123,7 @@ class Checker {
     };
     for (const auto& [pointer, expected] : members_at(check.equals)) {
       const Json part = TRY(part_at(pointer));
-      if (schema::validate({{"const", expected}}, part).outcome == schema::Outcome::valid) continue;
+      if (schema::validate({{"const", expected}}, part).outcome == schema::Validity::valid) continue;
       // The one value that the user asked about is the error itself. A whole list or text is content.
       const bool is_one_value = part.is_primitive() && !pointer.empty() && !session_.privacy.withholding_errors();
       return fail(code::expectation_failed("In the result of {}, \"{}\" should be {}, and is {}.", check.subject(),
@@ -145,9 +145,9 @@ class Checker {
       return fail(
           code::expectation_failed("The result of {} is not JSON, so it cannot fit its check's schema. It is {}.",
                                    check.subject(), shown(data)));
-    const schema::Verdict verdict = schema::validate(check.schema, data);
-    if (verdict.outcome == schema::Outcome::valid) return {};
-    if (verdict.outcome == schema::Outcome::not_checked) {
+    const schema::Validation verdict = schema::validate(check.schema, data);
+    if (verdict.outcome == schema::Validity::valid) return {};
+    if (verdict.outcome == schema::Validity::not_checked) {
       return fail(code::expectation_failed("The schema in the check of {} cannot be applied ({}: {}).", check.subject(),
                                            verdict.keyword, excerpt(verdict.reason)));
     }

@@ -126,7 +126,7 @@ void call_without_credentials(Session& session) {
         [&] { return stranger->request({"tools/call", params, tool_of(*call).input_schema, /*may_write=*/true}); });
     if (!reply && reply.error().is_ours()) return fail(reply.error());
     if (!reply || at(*reply, "isError") == true ||
-        safe_tools::appraise(tool_of(*call), *reply).reading == safe_tools::Reading::failure) {
+        safe_tools::appraise(tool_of(*call), *reply).reading == safe_tools::ResultKind::failure) {
       step.result = !reply && reply.error().is(code::timeout, code::http_rate_limited) ? "not answered" : "refused";
       return {};
     }

@@ -10,7 +10,7 @@ namespace smoke {
 namespace {
 
 using safe_tools::Call;
-using safe_tools::Reading;
+using safe_tools::ResultKind;
 using safe_tools::Tier;
 using safe_tools::Tool;
 
@@ -124,11 +124,11 @@ Result<void> call_and_judge(Session& session, const Tool& tool, const Call& call
 /// A result that holds the text that its entry expects is at worst doubtful.
 Result<void> check_for_disguised_error(Session& session, const Tool& tool, bool has_expected_text) {
   const auto& [reading, sign, said, complaint] = session.last_appraisal;
-  if (reading == Reading::work) return {};
+  if (reading == ResultKind::work) return {};
   const auto evidence = [&](const std::string& quoted) {
     return fmt::format("although isError is not set. It has {}: {}", sign, quoted);
   };
-  if (reading == Reading::doubtful || has_expected_text) {
+  if (reading == ResultKind::doubtful || has_expected_text) {
     // The call passes, so only the words that look like an error are quoted.
     const std::string quoted = session.privacy.keeps_text() ? said : complaint;
     session.notes.add_distinct(code::result_looks_like_error("The result of {} looks like an error, {}.", tool.name,
@@ -165,7 +165,7 @@ Result<Json> send_call(Session& session, const Tool& tool, const Call& call, Ste
   step.ending = Step::Ending::answered;
   if (at(*result, "isError") == true) return result;
   session.last_appraisal = safe_tools::appraise(tool, *result);
-  if (session.last_appraisal.reading == Reading::failure) return result;
+  if (session.last_appraisal.reading == ResultKind::failure) return result;
   session.worked.push_back(call);
   if (session.options.browser) session.answered.push_back({call, *result});
   if (session.options.every_tool || session.follow_up)

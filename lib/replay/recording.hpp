@@ -9,6 +9,7 @@
 
 namespace smoke::replay {
 
+/// Finds the recorded reply for a new request.
 class Recording {
  public:
   /// The server must have a transcript.

@@ -5,6 +5,7 @@
 
 namespace smoke::report {
 
+/// The colours of the console.
 enum class Colour { dim = 2, red = 31, green = 32, yellow = 33, magenta = 35, cyan = 36 };
 
 inline std::string paint(std::string_view text, Colour colour, const ConsoleStyle& style) {

@@ -50,6 +50,7 @@ std::string provenance(const RunResult& run);
 /// Failures, errors, warnings, those that wait, the skipped, the rest; in input order within each.
 std::vector<const ServerResult*> problems_first(const RunResult& run);
 
+/// Which exchanges of a transcript are shown whole.
 enum class InFull { failures, all };
 /// Every exchange in a line, and the chosen ones in full. Each line has a prefix, so a server cannot forge one.
 std::vector<std::string> transcript_lines(const mcp::Transcript& transcript, InFull choice);

@@ -8,6 +8,7 @@
 
 namespace smoke::report {
 
+/// How much to show, and what the terminal can do.
 struct ConsoleStyle {
   Verbosity verbosity = Verbosity::normal;
   size_t columns = 0;  ///< 0 wraps nothing

@@ -40,6 +40,7 @@ class Memory {
   size_t room_;
 };
 
+/// The shares of this machine and of each origin, which all probes draw on.
 struct Budgets {
   explicit Budgets(const Limits& limits);
 

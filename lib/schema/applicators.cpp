@@ -10,29 +10,29 @@ namespace {
 
 const Json* sibling(const Use& use, std::string_view keyword) { return use.evaluator.find(use.schema, keyword); }
 
-Verdict apply_in_place(const Use& use, const Json& schema) { return use.evaluator.evaluate(schema, use.instance); }
+Validation apply_in_place(const Use& use, const Json& schema) { return use.evaluator.evaluate(schema, use.instance); }
 
-Verdict try_in_place(const Use& use, const Json& schema) { return use.evaluator.try_out(schema, use.instance); }
+Validation try_in_place(const Use& use, const Json& schema) { return use.evaluator.try_out(schema, use.instance); }
 
-Verdict of_item(size_t position, Verdict verdict) {
-  if (verdict.outcome != Outcome::valid) verdict.pointer.insert(0, fmt::format("/{}", position));
+Validation of_item(size_t position, Validation verdict) {
+  if (verdict.outcome != Validity::valid) verdict.pointer.insert(0, fmt::format("/{}", position));
   return verdict;
 }
 
-Verdict apply_to_item(const Use& use, const Json& schema, size_t position) {
+Validation apply_to_item(const Use& use, const Json& schema, size_t position) {
   return of_item(position, use.evaluator.evaluate(schema, use.instance[position]));
 }
 
 using Member = Json::object_t::value_type;
 
-Verdict of_member(const Use& use, const Member& member, Verdict&& verdict) {
-  if (verdict.outcome == Outcome::valid) return {};
+Validation of_member(const Use& use, const Member& member, Validation&& verdict) {
+  if (verdict.outcome == Validity::valid) return {};
   use.evaluator.budget().spend(text_cost(member.first));
   verdict.pointer.insert(0, "/" + pointer_token(member.first));
   return std::move(verdict);
 }
 
-Verdict apply_to_member(const Use& use, const Json& schema, const Member& member) {
+Validation apply_to_member(const Use& use, const Json& schema, const Member& member) {
   return of_member(use, member, use.evaluator.evaluate(schema, member.second));
 }
 
@@ -40,13 +40,13 @@ Verdict apply_to_member(const Use& use, const Json& schema, const Member& member
 struct Tally {
   size_t valid = 0;
   size_t unjudged = 0;
-  Verdict doubt;    ///< the first that was not checked
-  Verdict closest;  ///< the failure furthest into the instance, likely that of the alternative that was meant
+  Validation doubt;    ///< the first that was not checked
+  Validation closest;  ///< the failure furthest into the instance, likely that of the alternative that was meant
 
-  void add(Verdict verdict) {
-    if (verdict.outcome == Outcome::valid) {
+  void add(Validation verdict) {
+    if (verdict.outcome == Validity::valid) {
       ++valid;
-    } else if (verdict.outcome == Outcome::not_checked) {
+    } else if (verdict.outcome == Validity::not_checked) {
       if (unjudged++ == 0) doubt = std::move(verdict);
     } else if (progress(verdict) > progress(closest)) {
       closest = std::move(verdict);
@@ -54,8 +54,8 @@ struct Tally {
   }
 
   /// A wrong type or tag only shows that another alternative was meant.
-  static ptrdiff_t progress(const Verdict& failure) {
-    if (failure.outcome == Outcome::valid) return -1;
+  static ptrdiff_t progress(const Validation& failure) {
+    if (failure.outcome == Validity::valid) return -1;
     if (failure.keyword == "const" || (failure.keyword == "type" && failure.pointer.empty())) return 0;
     return 1 + std::ranges::count(failure.pointer, '/');
   }
@@ -70,83 +70,83 @@ Tally tally_alternatives(const Use& use, size_t enough) {
   return tally;
 }
 
-Verdict no_alternative(const Tally& tally) {
-  const Verdict& closest = tally.closest;
+Validation no_alternative(const Tally& tally) {
+  const Validation& closest = tally.closest;
   if (Tally::progress(closest) == 0) return invalid("matches none of the alternatives");
   return invalid(fmt::format("matches none of the alternatives; the closest fails{}{}: {}",
                              closest.pointer.empty() ? "" : " at .", excerpt(closest.pointer),
                              excerpt(closest.reason)));
 }
 
-Verdict check_ref(const Use& use) {
+Validation check_ref(const Use& use) {
   const Json* target = use.evaluator.program().node_of(use.schema).target;
   if (target != nullptr) return apply_in_place(use, *target);
   return not_checked(fmt::format("\"{}\" is not found inside the schema", excerpt(text_of(use.argument))));
 }
 
-Verdict check_all_of(const Use& use) {
+Validation check_all_of(const Use& use) {
   return check_all(list_at(use.argument), [&](const Json& schema) { return apply_in_place(use, schema); });
 }
 
-Verdict check_any_of(const Use& use) {
+Validation check_any_of(const Use& use) {
   const Tally tally = tally_alternatives(use, /*enough=*/1);
   if (tally.valid > 0) return {};
   return tally.unjudged > 0 ? tally.doubt : no_alternative(tally);
 }
 
-Verdict check_one_of(const Use& use) {
+Validation check_one_of(const Use& use) {
   const Tally tally = tally_alternatives(use, /*enough=*/2);
   if (tally.valid > 1) return invalid("matches more than one of the alternatives");
   if (tally.unjudged > 0) return tally.doubt;
-  return tally.valid == 1 ? Verdict{} : no_alternative(tally);
+  return tally.valid == 1 ? Validation{} : no_alternative(tally);
 }
 
-Verdict check_not(const Use& use) {
-  Verdict inner = try_in_place(use, use.argument);
-  if (inner.outcome == Outcome::not_checked) return inner;
-  return inner.outcome == Outcome::invalid ? Verdict{} : invalid("matches a schema that it must not");
+Validation check_not(const Use& use) {
+  Validation inner = try_in_place(use, use.argument);
+  if (inner.outcome == Validity::not_checked) return inner;
+  return inner.outcome == Validity::invalid ? Validation{} : invalid("matches a schema that it must not");
 }
 
-Verdict check_if(const Use& use) {
+Validation check_if(const Use& use) {
   const auto branch = [&](std::string_view keyword, auto apply) {
     const Json* schema = sibling(use, keyword);
-    Verdict verdict = schema == nullptr ? Verdict{} : apply(use, *schema);
-    if (verdict.outcome != Outcome::valid && verdict.keyword.empty()) verdict.keyword = keyword;
+    Validation verdict = schema == nullptr ? Validation{} : apply(use, *schema);
+    if (verdict.outcome != Validity::valid && verdict.keyword.empty()) verdict.keyword = keyword;
     return verdict;
   };
-  const Verdict condition = try_in_place(use, use.argument);
-  if (condition.outcome != Outcome::not_checked)
-    return branch(condition.outcome == Outcome::valid ? "then" : "else", apply_in_place);
-  const Verdict then = branch("then", try_in_place);
+  const Validation condition = try_in_place(use, use.argument);
+  if (condition.outcome != Validity::not_checked)
+    return branch(condition.outcome == Validity::valid ? "then" : "else", apply_in_place);
+  const Validation then = branch("then", try_in_place);
   return then.outcome == branch("else", try_in_place).outcome ? then : condition;
 }
 
-Verdict apply_to_items_from(const Use& use, size_t first) {
+Validation apply_to_items_from(const Use& use, size_t first) {
   const size_t size = use.instance.size();
   return check_all(std::views::iota(std::min(first, size), size),
                    [&](size_t position) { return apply_to_item(use, use.argument, position); });
 }
 
-Verdict check_prefix_items(const Use& use) {
+Validation check_prefix_items(const Use& use) {
   return check_all(std::views::iota(size_t{0}, std::min(use.argument.size(), use.instance.size())),
                    [&](size_t position) { return apply_to_item(use, use.argument[position], position); });
 }
 
-Verdict check_items(const Use& use) {
+Validation check_items(const Use& use) {
   const Json* prefix = sibling(use, "prefixItems");
   return apply_to_items_from(use, prefix == nullptr ? 0 : prefix->size());
 }
 
-Verdict check_draft7_items(const Use& use) {
+Validation check_draft7_items(const Use& use) {
   return use.argument.is_array() ? check_prefix_items(use) : apply_to_items_from(use, 0);
 }
 
-Verdict check_additional_items(const Use& use) {
+Validation check_additional_items(const Use& use) {
   const Json* prefix = sibling(use, "items");
-  return prefix != nullptr && prefix->is_array() ? apply_to_items_from(use, prefix->size()) : Verdict{};
+  return prefix != nullptr && prefix->is_array() ? apply_to_items_from(use, prefix->size()) : Validation{};
 }
 
-Verdict check_contains(const Use& use) {
+Validation check_contains(const Use& use) {
   const bool has_bounds = use.evaluator.program().reading.dialect == Dialect::draft2020;
   const Json* min = has_bounds ? sibling(use, "minContains") : nullptr;
   const Json* max = has_bounds ? sibling(use, "maxContains") : nullptr;
@@ -159,92 +159,93 @@ Verdict check_contains(const Use& use) {
   }
   const size_t possible = tally.valid + tally.unjudged;
   if (possible < least)
-    return {Outcome::invalid, "", min == nullptr ? "contains" : "minContains", "too few items match"};
-  if (tally.valid > most) return {Outcome::invalid, "", "maxContains", "too many items match"};
-  return tally.valid >= least && possible <= most ? Verdict{} : tally.doubt;
+    return {Validity::invalid, "", min == nullptr ? "contains" : "minContains", "too few items match"};
+  if (tally.valid > most) return {Validity::invalid, "", "maxContains", "too many items match"};
+  return tally.valid >= least && possible <= most ? Validation{} : tally.doubt;
 }
 
-Verdict check_properties(const Use& use) {
+Validation check_properties(const Use& use) {
   return check_all(members_at(use.instance), [&](const Member& member) {
     const Json* schema = use.evaluator.find(use.argument, member.first);
-    return schema == nullptr ? Verdict{} : apply_to_member(use, *schema, member);
+    return schema == nullptr ? Validation{} : apply_to_member(use, *schema, member);
   });
 }
 
-Verdict check_pattern_properties(const Use& use) {
+Validation check_pattern_properties(const Use& use) {
   return check_all(members_at(use.argument), [&](const Member& rule) {
     use.evaluator.budget().spend(1);
     return check_all(members_at(use.instance), [&](const Member& member) {
       const auto found = use.evaluator.matches(rule.first, member.first);
       if (!found) return unmatchable();
-      return *found ? apply_to_member(use, rule.second, member) : Verdict{};
+      return *found ? apply_to_member(use, rule.second, member) : Validation{};
     });
   });
 }
 
-Verdict check_additional_properties(const Use& use) {
+Validation check_additional_properties(const Use& use) {
   const Json* named = sibling(use, "properties");
   const Json* patterned = sibling(use, "patternProperties");
   return check_all(members_at(use.instance), [&](const Member& member) {
-    if (named != nullptr && use.evaluator.find(*named, member.first) != nullptr) return Verdict{};
+    if (named != nullptr && use.evaluator.find(*named, member.first) != nullptr) return Validation{};
     if (patterned != nullptr) {
       for (const auto& [pattern, schema] : members_at(*patterned)) {
         const auto found = use.evaluator.matches(pattern, member.first);
-        if (found != false) return found ? Verdict{} : unmatchable();
+        if (found != false) return found ? Validation{} : unmatchable();
       }
     }
     return apply_to_member(use, use.argument, member);
   });
 }
 
-Verdict check_property_names(const Use& use) {
+Validation check_property_names(const Use& use) {
   return check_all(members_at(use.instance), [&](const Member& member) {
     use.evaluator.budget().spend(text_cost(member.first));
-    Verdict verdict = of_member(use, member, use.evaluator.try_out(use.argument, member.first));
-    if (verdict.outcome == Outcome::invalid) verdict.keyword = "propertyNames";
+    Validation verdict = of_member(use, member, use.evaluator.try_out(use.argument, member.first));
+    if (verdict.outcome == Validity::invalid) verdict.keyword = "propertyNames";
     return verdict;
   });
 }
 
-Verdict check_dependencies(const Use& use) {
+Validation check_dependencies(const Use& use) {
   return check_all(members_at(use.argument), [&](const Member& rule) {
     const auto& [trigger, demand] = rule;
-    if (use.evaluator.find(use.instance, trigger) == nullptr) return Verdict{};
+    if (use.evaluator.find(use.instance, trigger) == nullptr) return Validation{};
     return demand.is_array() ? require_properties(use, demand) : apply_in_place(use, demand);
   });
 }
 
-Verdict unsupported(const Use& /*use*/) { return not_checked("the keyword is not supported"); }
+Validation unsupported(const Use& /*use*/) { return not_checked("the keyword is not supported"); }
 
 constexpr Keyword applicator_table[] = {
-    {"$ref", Subject::any, Shape::text, check_ref},
-    {"properties", Subject::object, Shape::schemas_by_name, check_properties},
-    {"patternProperties", Subject::object, Shape::schemas_by_name, check_pattern_properties},
-    {"additionalProperties", Subject::object, Shape::schema, check_additional_properties},
-    {"propertyNames", Subject::object, Shape::schema, check_property_names},
-    {"contains", Subject::array, Shape::schema, check_contains},
-    {"allOf", Subject::any, Shape::schemas, check_all_of},
-    {"anyOf", Subject::any, Shape::schemas, check_any_of},
-    {"oneOf", Subject::any, Shape::schemas, check_one_of},
-    {"not", Subject::any, Shape::schema, check_not},
-    {"if", Subject::any, Shape::schema, check_if},
-    {"then", Subject::any, Shape::schema, nullptr},
-    {"else", Subject::any, Shape::schema, nullptr},
+    {"$ref", Subject::any, ArgumentType::text, check_ref},
+    {"properties", Subject::object, ArgumentType::schemas_by_name, check_properties},
+    {"patternProperties", Subject::object, ArgumentType::schemas_by_name, check_pattern_properties},
+    {"additionalProperties", Subject::object, ArgumentType::schema, check_additional_properties},
+    {"propertyNames", Subject::object, ArgumentType::schema, check_property_names},
+    {"contains", Subject::array, ArgumentType::schema, check_contains},
+    {"allOf", Subject::any, ArgumentType::schemas, check_all_of},
+    {"anyOf", Subject::any, ArgumentType::schemas, check_any_of},
+    {"oneOf", Subject::any, ArgumentType::schemas, check_one_of},
+    {"not", Subject::any, ArgumentType::schema, check_not},
+    {"if", Subject::any, ArgumentType::schema, check_if},
+    {"then", Subject::any, ArgumentType::schema, nullptr},
+    {"else", Subject::any, ArgumentType::schema, nullptr},
 
-    {"items", Subject::array, Shape::schema_or_schemas, check_draft7_items, Dialect::draft7},
-    {"additionalItems", Subject::array, Shape::schema, check_additional_items, Dialect::draft7},
-    {"dependencies", Subject::object, Shape::schemas_or_names_by_name, check_dependencies, Dialect::draft7},
+    {"items", Subject::array, ArgumentType::schema_or_schemas, check_draft7_items, Dialect::draft7},
+    {"additionalItems", Subject::array, ArgumentType::schema, check_additional_items, Dialect::draft7},
+    {"dependencies", Subject::object, ArgumentType::schemas_or_names_by_name, check_dependencies, Dialect::draft7},
 
-    {"prefixItems", Subject::array, Shape::schemas, check_prefix_items, Dialect::draft2020},
-    {"items", Subject::array, Shape::schema, check_items, Dialect::draft2020},
-    {"minContains", Subject::array, Shape::count, nullptr, Dialect::draft2020},
-    {"maxContains", Subject::array, Shape::count, nullptr, Dialect::draft2020},
-    {"dependentRequired", Subject::object, Shape::names_by_name, check_dependencies, Dialect::draft2020},
-    {"dependentSchemas", Subject::object, Shape::schemas_by_name, check_dependencies, Dialect::draft2020},
-    {"dependencies", Subject::object, Shape::schemas_or_names_by_name, check_dependencies, Dialect::draft2020, true},
-    {"unevaluatedItems", Subject::array, Shape::schema, unsupported, Dialect::draft2020},
-    {"unevaluatedProperties", Subject::object, Shape::schema, unsupported, Dialect::draft2020},
-    {"$dynamicRef", Subject::any, Shape::text, unsupported, Dialect::draft2020},
+    {"prefixItems", Subject::array, ArgumentType::schemas, check_prefix_items, Dialect::draft2020},
+    {"items", Subject::array, ArgumentType::schema, check_items, Dialect::draft2020},
+    {"minContains", Subject::array, ArgumentType::count, nullptr, Dialect::draft2020},
+    {"maxContains", Subject::array, ArgumentType::count, nullptr, Dialect::draft2020},
+    {"dependentRequired", Subject::object, ArgumentType::names_by_name, check_dependencies, Dialect::draft2020},
+    {"dependentSchemas", Subject::object, ArgumentType::schemas_by_name, check_dependencies, Dialect::draft2020},
+    {"dependencies", Subject::object, ArgumentType::schemas_or_names_by_name, check_dependencies, Dialect::draft2020,
+     true},
+    {"unevaluatedItems", Subject::array, ArgumentType::schema, unsupported, Dialect::draft2020},
+    {"unevaluatedProperties", Subject::object, ArgumentType::schema, unsupported, Dialect::draft2020},
+    {"$dynamicRef", Subject::any, ArgumentType::text, unsupported, Dialect::draft2020},
 };
 
 }  // namespace

@@ -12,7 +12,7 @@ namespace {
 
 bool as_ajv(const Use& use) { return use.evaluator.program().reading.as_ajv; }
 
-Verdict check_type(const Use& use) {
+Validation check_type(const Use& use) {
   const Json* nullable = use.instance.is_null() && as_ajv(use) ? use.evaluator.find(use.schema, "nullable") : nullptr;
   if (nullable != nullptr && *nullable == true) return {};
   const auto names = use.argument.is_array() ? std::span(list_at(use.argument)) : std::span(&use.argument, 1);
@@ -26,26 +26,26 @@ Verdict check_type(const Use& use) {
   return invalid(fmt::format("expected {}, got {}", excerpt(expected), use.instance.type_name()));
 }
 
-Verdict check_const(const Use& use) {
-  return use.evaluator.is_among(use.instance, {&use.argument, 1}) ? Verdict{} : invalid("not the one allowed value");
+Validation check_const(const Use& use) {
+  return use.evaluator.is_among(use.instance, {&use.argument, 1}) ? Validation{} : invalid("not the one allowed value");
 }
 
-Verdict check_enum(const Use& use) {
-  return use.evaluator.is_among(use.instance, list_at(use.argument)) ? Verdict{}
+Validation check_enum(const Use& use) {
+  return use.evaluator.is_among(use.instance, list_at(use.argument)) ? Validation{}
                                                                      : invalid("not one of the allowed values");
 }
 
 template <class Compare>
-Verdict check_bound(const Use& use, Exact measured, std::string_view relation, std::string_view unit = "") {
+Validation check_bound(const Use& use, Exact measured, std::string_view relation, std::string_view unit = "") {
   if (Compare()(measured, exact(use.argument))) return {};
   return invalid(fmt::format("expected {} {}{}", relation, dump(use.argument), unit));
 }
 
-Verdict at_least(const Use& use, Exact measured, std::string_view unit = "") {
+Validation at_least(const Use& use, Exact measured, std::string_view unit = "") {
   return check_bound<std::greater_equal<>>(use, measured, "at least", unit);
 }
 
-Verdict at_most(const Use& use, Exact measured, std::string_view unit = "") {
+Validation at_most(const Use& use, Exact measured, std::string_view unit = "") {
   return check_bound<std::less_equal<>>(use, measured, "at most", unit);
 }
 
@@ -54,18 +54,18 @@ size_t length_of_instance(const Use& use) {
   return characters_in(text_of(use.instance));
 }
 
-Verdict check_minimum(const Use& use) { return at_least(use, exact(use.instance)); }
-Verdict check_maximum(const Use& use) { return at_most(use, exact(use.instance)); }
-Verdict check_above(const Use& use) { return check_bound<std::greater<>>(use, exact(use.instance), "more than"); }
-Verdict check_below(const Use& use) { return check_bound<std::less<>>(use, exact(use.instance), "less than"); }
-Verdict check_min_length(const Use& use) { return at_least(use, length_of_instance(use), " character(s)"); }
-Verdict check_max_length(const Use& use) { return at_most(use, length_of_instance(use), " character(s)"); }
-Verdict check_min_items(const Use& use) { return at_least(use, use.instance.size(), " item(s)"); }
-Verdict check_max_items(const Use& use) { return at_most(use, use.instance.size(), " item(s)"); }
-Verdict check_min_properties(const Use& use) { return at_least(use, use.instance.size(), " member(s)"); }
-Verdict check_max_properties(const Use& use) { return at_most(use, use.instance.size(), " member(s)"); }
+Validation check_minimum(const Use& use) { return at_least(use, exact(use.instance)); }
+Validation check_maximum(const Use& use) { return at_most(use, exact(use.instance)); }
+Validation check_above(const Use& use) { return check_bound<std::greater<>>(use, exact(use.instance), "more than"); }
+Validation check_below(const Use& use) { return check_bound<std::less<>>(use, exact(use.instance), "less than"); }
+Validation check_min_length(const Use& use) { return at_least(use, length_of_instance(use), " character(s)"); }
+Validation check_max_length(const Use& use) { return at_most(use, length_of_instance(use), " character(s)"); }
+Validation check_min_items(const Use& use) { return at_least(use, use.instance.size(), " item(s)"); }
+Validation check_max_items(const Use& use) { return at_most(use, use.instance.size(), " item(s)"); }
+Validation check_min_properties(const Use& use) { return at_least(use, use.instance.size(), " member(s)"); }
+Validation check_max_properties(const Use& use) { return at_most(use, use.instance.size(), " member(s)"); }
 
-Verdict check_multiple_of(const Use& use) {
+Validation check_multiple_of(const Use& use) {
   const auto divides = is_multiple(use.instance, use.argument);
   if (!divides) return not_checked("a number has too many digits");
   if (!*divides) return invalid(fmt::format("expected a multiple of {}", dump(use.argument)));
@@ -74,19 +74,19 @@ Verdict check_multiple_of(const Use& use) {
   return invalid(fmt::format("not a multiple of {} in floating point", dump(use.argument)));
 }
 
-Verdict check_format(const Use& use) {
+Validation check_format(const Use& use) {
   use.evaluator.budget().spend(use.instance.is_string() ? value_cost(use.instance) : 0);
   if (has_format(use.instance, text_of(use.argument))) return {};
   return invalid(fmt::format("expected the format {}", text_of(use.argument)));
 }
 
-Verdict check_pattern(const Use& use) {
+Validation check_pattern(const Use& use) {
   const auto found = use.evaluator.matches(text_of(use.argument), text_of(use.instance));
   if (!found) return unmatchable();
-  return *found ? Verdict{} : invalid(fmt::format("does not match {}", excerpt(text_of(use.argument))));
+  return *found ? Validation{} : invalid(fmt::format("does not match {}", excerpt(text_of(use.argument))));
 }
 
-Verdict check_unique_items(const Use& use) {
+Validation check_unique_items(const Use& use) {
   if (!use.argument.get<bool>()) return {};
   use.evaluator.budget().spend(value_cost(use.instance));
   std::unordered_map<std::string, size_t> positions;
@@ -97,36 +97,36 @@ Verdict check_unique_items(const Use& use) {
   return {};
 }
 
-Verdict check_required(const Use& use) { return require_properties(use, use.argument); }
+Validation check_required(const Use& use) { return require_properties(use, use.argument); }
 
 constexpr Keyword assertion_table[] = {
-    {"type", Subject::any, Shape::types, check_type},
-    {"const", Subject::any, Shape::any, check_const},
-    {"enum", Subject::any, Shape::list, check_enum},
-    {"minimum", Subject::number, Shape::number, check_minimum},
-    {"maximum", Subject::number, Shape::number, check_maximum},
-    {"exclusiveMinimum", Subject::number, Shape::number, check_above},
-    {"exclusiveMaximum", Subject::number, Shape::number, check_below},
-    {"multipleOf", Subject::number, Shape::positive_number, check_multiple_of},
-    {"minLength", Subject::string, Shape::count, check_min_length},
-    {"maxLength", Subject::string, Shape::count, check_max_length},
-    {"pattern", Subject::string, Shape::text, check_pattern},
-    {"minItems", Subject::array, Shape::count, check_min_items},
-    {"maxItems", Subject::array, Shape::count, check_max_items},
-    {"uniqueItems", Subject::array, Shape::boolean, check_unique_items},
-    {"minProperties", Subject::object, Shape::count, check_min_properties},
-    {"maxProperties", Subject::object, Shape::count, check_max_properties},
-    {"required", Subject::object, Shape::names, check_required},
-    {"format", Subject::any, Shape::text, check_format, std::nullopt, true},
+    {"type", Subject::any, ArgumentType::types, check_type},
+    {"const", Subject::any, ArgumentType::any, check_const},
+    {"enum", Subject::any, ArgumentType::list, check_enum},
+    {"minimum", Subject::number, ArgumentType::number, check_minimum},
+    {"maximum", Subject::number, ArgumentType::number, check_maximum},
+    {"exclusiveMinimum", Subject::number, ArgumentType::number, check_above},
+    {"exclusiveMaximum", Subject::number, ArgumentType::number, check_below},
+    {"multipleOf", Subject::number, ArgumentType::positive_number, check_multiple_of},
+    {"minLength", Subject::string, ArgumentType::count, check_min_length},
+    {"maxLength", Subject::string, ArgumentType::count, check_max_length},
+    {"pattern", Subject::string, ArgumentType::text, check_pattern},
+    {"minItems", Subject::array, ArgumentType::count, check_min_items},
+    {"maxItems", Subject::array, ArgumentType::count, check_max_items},
+    {"uniqueItems", Subject::array, ArgumentType::boolean, check_unique_items},
+    {"minProperties", Subject::object, ArgumentType::count, check_min_properties},
+    {"maxProperties", Subject::object, ArgumentType::count, check_max_properties},
+    {"required", Subject::object, ArgumentType::names, check_required},
+    {"format", Subject::any, ArgumentType::text, check_format, std::nullopt, true},
 };
 
 }  // namespace
 
 std::span<const Keyword> assertions() { return assertion_table; }
 
-Verdict require_properties(const Use& use, const Json& names) {
+Validation require_properties(const Use& use, const Json& names) {
   return check_all(list_at(names), [&](const Json& name) {
-    if (use.evaluator.find(use.instance, text_of(name)) != nullptr) return Verdict{};
+    if (use.evaluator.find(use.instance, text_of(name)) != nullptr) return Validation{};
     return use.evaluator.tell(invalid(fmt::format("missing property \"{}\"", excerpt(text_of(name)))), &name);
   });
 }

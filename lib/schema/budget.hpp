@@ -19,6 +19,7 @@ inline constexpr size_t bytes_per_step = 16;
 inline size_t text_cost(std::string_view text) { return 1 + text.size() / bytes_per_step; }
 size_t value_cost(const Json& value);
 
+/// The work that one validation may still do.
 class Budget {
  public:
   /// The allowance grows with the input, so that a large result is checked and a small bomb still ends soon.

@@ -15,6 +15,7 @@ namespace smoke::schema {
 /// The part of `root` that a URI fragment such as "/$defs/a" points to, or null.
 const Json* follow_pointer(const Json& root, std::string_view fragment, MemberIndex& members);
 
+/// Resolves the references of one schema.
 class Document {
  public:
   /// `forced` overrides every `$schema`.

@@ -8,43 +8,43 @@ constexpr size_t max_patterns = 1000;
 
 }  // namespace
 
-Verdict Evaluator::evaluate(const Json& schema, const Json& instance) {
+Validation Evaluator::evaluate(const Json& schema, const Json& instance) {
   budget_.spend(1);
   budget_.descend();
   trail_.push_back({&schema, &instance});
-  Verdict verdict = apply_rules(schema, instance);
+  Validation verdict = apply_rules(schema, instance);
   trail_.pop_back();
   budget_.ascend();
   return verdict;
 }
 
-Verdict Evaluator::try_out(const Json& schema, const Json& instance) {
+Validation Evaluator::try_out(const Json& schema, const Json& instance) {
   const Listener* listener = std::exchange(listener_, nullptr);
-  Verdict verdict = evaluate(schema, instance);
+  Validation verdict = evaluate(schema, instance);
   listener_ = listener;
   return verdict;
 }
 
-Verdict Evaluator::tell(Verdict&& verdict, const Json* missing) {
-  if (listener_ == nullptr || verdict.outcome != Outcome::invalid) return std::move(verdict);
+Validation Evaluator::tell(Validation&& verdict, const Json* missing) {
+  if (listener_ == nullptr || verdict.outcome != Validity::invalid) return std::move(verdict);
   budget_.spend(trail_.size());
   (*listener_)({trail_, verdict.keyword, verdict.reason, missing});
   return {};
 }
 
-Verdict Evaluator::apply_rules(const Json& schema, const Json& instance) {
-  if (schema.is_boolean()) return schema.get<bool>() ? Verdict{} : tell(invalid("not allowed by the schema"));
+Validation Evaluator::apply_rules(const Json& schema, const Json& instance) {
+  if (schema.is_boolean()) return schema.get<bool>() ? Validation{} : tell(invalid("not allowed by the schema"));
   if (!schema.is_object()) return not_checked("a schema is neither an object nor a boolean");
   const Node& node = program_.node_of(schema);
   if (!node.malformed.empty()) {
-    return {.outcome = Outcome::not_checked, .keyword = node.malformed, .reason = "the keyword is malformed"};
+    return {.outcome = Validity::not_checked, .keyword = node.malformed, .reason = "the keyword is malformed"};
   }
   Conjunction all;
   for (const Rule& rule : node.rules) {
     if (!is_about(rule.keyword->subject, instance)) continue;
     budget_.spend(1);
-    Verdict verdict = rule.keyword->check({*this, schema, *rule.argument, instance});
-    if (verdict.outcome == Outcome::valid) continue;
+    Validation verdict = rule.keyword->check({*this, schema, *rule.argument, instance});
+    if (verdict.outcome == Validity::valid) continue;
     if (verdict.keyword.empty()) verdict.keyword = rule.keyword->name;
     if (!all.add(tell(std::move(verdict)))) break;
   }

@@ -23,11 +23,11 @@ class Evaluator {
   }
 
   /// The verdict's pointer is relative to `instance`.
-  Verdict evaluate(const Json& schema, const Json& instance);
+  Validation evaluate(const Json& schema, const Json& instance);
   /// The same, for a subschema whose failure need not be a violation, such as one of several alternatives.
-  Verdict try_out(const Json& schema, const Json& instance);
+  Validation try_out(const Json& schema, const Json& instance);
   /// Passes a verdict on the subschema in hand through the listener.
-  Verdict tell(Verdict&& verdict, const Json* missing = nullptr);
+  Validation tell(Validation&& verdict, const Json* missing = nullptr);
 
   const Program& program() const { return program_; }
   Budget& budget() { return budget_; }
@@ -40,7 +40,7 @@ class Evaluator {
   bool is_among(const Json& value, std::span<const Json> options);
 
  private:
-  Verdict apply_rules(const Json& schema, const Json& instance);
+  Validation apply_rules(const Json& schema, const Json& instance);
 
   const Program& program_;
   Budget budget_;

@@ -12,11 +12,13 @@ bool is_type_name(const Json& value) {
          one_of(text_of(value), {"null", "boolean", "integer", "number", "string", "array", "object"});
 }
 
-bool all_have_shape(const Json& container, Shape shape) {
+bool all_have_shape(const Json& container, ArgumentType shape) {
   return std::all_of(container.begin(), container.end(), [&](const Json& part) { return has_shape(part, shape); });
 }
 
-bool is_schema_or_names(const Json& value) { return has_shape(value, Shape::schema) || has_shape(value, Shape::names); }
+bool is_schema_or_names(const Json& value) {
+  return has_shape(value, ArgumentType::schema) || has_shape(value, ArgumentType::names);
+}
 
 }  // namespace
 
@@ -36,38 +38,39 @@ bool is_about(Subject subject, const Json& instance) {
   return false;
 }
 
-bool has_shape(const Json& argument, Shape shape) {
+bool has_shape(const Json& argument, ArgumentType shape) {
   const bool is_filled_list = argument.is_array() && !argument.empty();
   switch (shape) {
-    case Shape::any:
+    case ArgumentType::any:
       return true;
-    case Shape::boolean:
+    case ArgumentType::boolean:
       return argument.is_boolean();
-    case Shape::number:
+    case ArgumentType::number:
       return argument.is_number();
-    case Shape::positive_number:
+    case ArgumentType::positive_number:
       return argument.is_number() && exact(argument) > 0;
-    case Shape::count:
+    case ArgumentType::count:
       return is_integer(argument) && exact(argument) >= 0;
-    case Shape::text:
+    case ArgumentType::text:
       return argument.is_string();
-    case Shape::list:
+    case ArgumentType::list:
       return argument.is_array();
-    case Shape::types:
+    case ArgumentType::types:
       return is_filled_list ? std::ranges::all_of(list_at(argument), is_type_name) : is_type_name(argument);
-    case Shape::names:
-      return argument.is_array() && all_have_shape(argument, Shape::text);
-    case Shape::names_by_name:
-      return argument.is_object() && all_have_shape(argument, Shape::names);
-    case Shape::schema:
+    case ArgumentType::names:
+      return argument.is_array() && all_have_shape(argument, ArgumentType::text);
+    case ArgumentType::names_by_name:
+      return argument.is_object() && all_have_shape(argument, ArgumentType::names);
+    case ArgumentType::schema:
       return argument.is_object() || argument.is_boolean();
-    case Shape::schemas:
-      return is_filled_list && all_have_shape(argument, Shape::schema);
-    case Shape::schema_or_schemas:
-      return argument.is_array() ? all_have_shape(argument, Shape::schema) : has_shape(argument, Shape::schema);
-    case Shape::schemas_by_name:
-      return argument.is_object() && all_have_shape(argument, Shape::schema);
-    case Shape::schemas_or_names_by_name:
+    case ArgumentType::schemas:
+      return is_filled_list && all_have_shape(argument, ArgumentType::schema);
+    case ArgumentType::schema_or_schemas:
+      return argument.is_array() ? all_have_shape(argument, ArgumentType::schema)
+                                 : has_shape(argument, ArgumentType::schema);
+    case ArgumentType::schemas_by_name:
+      return argument.is_object() && all_have_shape(argument, ArgumentType::schema);
+    case ArgumentType::schemas_or_names_by_name:
       return argument.is_object() && std::all_of(argument.begin(), argument.end(), is_schema_or_names);
   }
   return false;

@@ -26,7 +26,7 @@ struct Use {
 enum class Subject { any, number, string, array, object };
 
 /// What a keyword's value must look like.
-enum class Shape {
+enum class ArgumentType {
   any,
   boolean,
   number,
@@ -45,13 +45,14 @@ enum class Shape {
 };
 
 bool is_about(Subject subject, const Json& instance);
-bool has_shape(const Json& argument, Shape shape);
+bool has_shape(const Json& argument, ArgumentType shape);
 
+/// One keyword of JSON Schema, and how to apply it.
 struct Keyword {
   std::string_view name;
   Subject subject;
-  Shape shape;
-  Verdict (*check)(const Use&);  ///< null if a sibling keyword reads this one
+  ArgumentType shape;
+  Validation (*check)(const Use&);  ///< null if a sibling keyword reads this one
   std::optional<Dialect> only_in;
   bool only_ajv = false;
 };
@@ -61,29 +62,29 @@ std::span<const Keyword> assertions();
 /// The keywords that apply subschemas.
 std::span<const Keyword> applicators();
 
-inline Verdict invalid(std::string reason) { return {.outcome = Outcome::invalid, .reason = std::move(reason)}; }
-inline Verdict not_checked(std::string reason) {
-  return {.outcome = Outcome::not_checked, .reason = std::move(reason)};
+inline Validation invalid(std::string reason) { return {.outcome = Validity::invalid, .reason = std::move(reason)}; }
+inline Validation not_checked(std::string reason) {
+  return {.outcome = Validity::not_checked, .reason = std::move(reason)};
 }
-inline Verdict unmatchable() { return not_checked("a pattern does not compile, or is too costly to match"); }
+inline Validation unmatchable() { return not_checked("a pattern does not compile, or is too costly to match"); }
 
 /// Three-valued "and": one invalid part settles it, even after a part that could not be judged.
 class Conjunction {
  public:
   /// False once the verdict is settled.
-  bool add(Verdict&& part) {
-    if (part.outcome == Outcome::valid) return true;
-    if (part.outcome == Outcome::invalid || !worst_) worst_ = std::move(part);
-    return worst_->outcome != Outcome::invalid;
+  bool add(Validation&& part) {
+    if (part.outcome == Validity::valid) return true;
+    if (part.outcome == Validity::invalid || !worst_) worst_ = std::move(part);
+    return worst_->outcome != Validity::invalid;
   }
-  Verdict verdict() && { return worst_ ? std::move(*worst_) : Verdict(); }
+  Validation verdict() && { return worst_ ? std::move(*worst_) : Validation(); }
 
  private:
-  std::optional<Verdict> worst_;
+  std::optional<Validation> worst_;
 };
 
 template <class Range, class Check>
-Verdict check_all(const Range& range, Check check) {
+Validation check_all(const Range& range, Check check) {
   Conjunction all;
   for (const auto& element : range) {
     if (!all.add(check(element))) break;
@@ -92,6 +93,6 @@ Verdict check_all(const Range& range, Check check) {
 }
 
 /// Whether the instance has all the properties in the list `names`.
-Verdict require_properties(const Use& use, const Json& names);
+Validation require_properties(const Use& use, const Json& names);
 
 }  // namespace smoke::schema

@@ -11,6 +11,7 @@
 
 namespace smoke::schema {
 
+/// One pattern of a server's schema.
 class Pattern {
  public:
   explicit Pattern(std::string_view source);

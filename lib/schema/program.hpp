@@ -10,17 +10,20 @@
 
 namespace smoke::schema {
 
+/// A keyword, with its value in one subschema.
 struct Rule {
   const Keyword* keyword;
   const Json* argument;
 };
 
+/// The rules of one subschema.
 struct Node {
   std::vector<Rule> rules;
   const Json* target = nullptr;
   std::string_view malformed;  ///< a keyword of the wrong shape, which puts its siblings in doubt too
 };
 
+/// The nodes of a whole schema.
 class Program {
  public:
   Program(const Json& schema, Reading how);

@@ -6,15 +6,15 @@ namespace smoke::schema {
 
 Validator::Validator(const Json& root, Reading reading) : program_(std::make_shared<Program>(root, reading)) {}
 
-Verdict Validator::validate(const Json& instance) const { return run(program_->root, instance, nullptr); }
+Validation Validator::validate(const Json& instance) const { return run(program_->root, instance, nullptr); }
 
-Verdict Validator::explain(const Json& part, const Json& instance, const Listener& listener) const {
+Validation Validator::explain(const Json& part, const Json& instance, const Listener& listener) const {
   return run(part, instance, &listener);
 }
 
-Verdict Validator::run(const Json& part, const Json& instance, const Listener* listener) const {
+Validation Validator::run(const Json& part, const Json& instance, const Listener* listener) const {
   if (!program_->reading.dialect) {
-    return {.outcome = Outcome::not_checked,
+    return {.outcome = Validity::not_checked,
             .keyword = "$schema",
             .reason = "the dialect is neither draft-07 nor 2020-12 throughout"};
   }

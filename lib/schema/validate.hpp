@@ -12,6 +12,7 @@
 
 namespace smoke::schema {
 
+/// The versions of JSON Schema that we can apply.
 enum class Dialect { draft7, draft2020 };
 
 /// How a schema is read. The default is the standard's way, in which `format` is only an annotation.
@@ -22,11 +23,12 @@ struct Reading {
   bool as_ajv = false;
 };
 
-enum class Outcome { valid, invalid, not_checked };
+/// Whether a value fits a schema, or whether we cannot tell.
+enum class Validity { valid, invalid, not_checked };
 
-/// No field quotes a value from the instance, which may be personal data.
-struct Verdict {
-  Outcome outcome = Outcome::valid;
+/// The result of a validation. No field quotes a value from the instance, which may be personal data.
+struct Validation {
+  Validity outcome = Validity::valid;
   std::string pointer;       ///< the JSON pointer of the offending part of the instance
   std::string_view keyword;  ///< the keyword that failed, or that could not be judged
   std::string reason;        ///< a phrase such as "expected integer, got string"
@@ -55,22 +57,23 @@ class Validator {
   explicit Validator(const Json& root, Reading reading = {});
 
   /// Never guesses: what it cannot judge, or cannot judge within its budgets, is `not_checked`.
-  Verdict validate(const Json& instance) const;
+  Validation validate(const Json& instance) const;
   /// Applies `part`, which is the root or a subschema, and tells of every violation. The verdict is `not_checked` if
   /// there may be more, and else `valid`.
-  Verdict explain(const Json& part, const Json& instance, const Listener& listener) const;
+  Validation explain(const Json& part, const Json& instance, const Listener& listener) const;
 
  private:
-  Verdict run(const Json& part, const Json& instance, const Listener* listener) const;
+  Validation run(const Json& part, const Json& instance, const Listener* listener) const;
 
   std::shared_ptr<const Program> program_;
 };
 
-inline Verdict validate(const Json& schema, const Json& instance) { return Validator(schema).validate(instance); }
+inline Validation validate(const Json& schema, const Json& instance) { return Validator(schema).validate(instance); }
 
 /// The dialect that `$schema` names, or the default. Nothing if it names another.
 std::optional<Dialect> dialect_of(const Json& schema);
 
+/// A part of a schema, and where its reference leads.
 struct Subschema {
   const Json* schema;            ///< an object
   const Json* target = nullptr;  ///< where its `$ref` leads, if anywhere

@@ -24,7 +24,9 @@ class HintRule {
 
   bool fits(const Facts& facts) const {
     const Evidence& evidence = facts.finding.evidence;
-    const auto lists = [&](const char* key, const Json& value) { return !row_.contains(key) || has(list_at(row_, key), value); };
+    const auto lists = [&](const char* key, const Json& value) {
+      return !row_.contains(key) || has(list_at(row_, key), value);
+    };
     // Few rows get this far, and only in a run with a failure, so a pattern is compiled when it is needed.
     const auto finds = [&](const char* key, std::string_view text) {
       return !row_.contains(key) || Regex("(?im)" + text_at(row_, key)).test(text) == true;
@@ -75,8 +77,9 @@ void choose_hint(Finding& finding, StepKind step, const ProbeResult& probe) {
   }
   const auto exchanges = std::views::reverse(probe.transcript->exchanges);
   const auto failed = std::ranges::find(exchanges, finding.code, &mcp::Exchange::failure);
-  const Facts facts{finding, step, probe.endpoint, failed == exchanges.end() ? "" : lines_of(failed->request_headers),
-                    fmt::format("{}\n{}{}", evidence.url, lines_of(evidence.headers), excerpt(evidence.said(), 20'000))};
+  const Facts facts{
+      finding, step, probe.endpoint, failed == exchanges.end() ? "" : lines_of(failed->request_headers),
+      fmt::format("{}\n{}{}", evidence.url, lines_of(evidence.headers), excerpt(evidence.said(), 20'000))};
   const auto rule = std::ranges::find_if(hint_rules(), [&](const HintRule& one) { return one.fits(facts); });
   if (rule != hint_rules().end()) finding.hint = rule->hint();
 }

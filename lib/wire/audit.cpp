@@ -48,7 +48,9 @@ std::vector<Flaw> one_for_each_value(std::vector<Flaw> flaws) {
 std::vector<std::pair<schema::Reading, Clients>> readings_of(const Json& output_schema) {
   const auto nearest = schema::dialect_of(output_schema).value_or(schema::Dialect::draft7);
   if (nearest == schema::Dialect::draft7) return {{{}, {ClientKind::python}}, {{nearest, true}, typescript}};
-  return {{{}, {ClientKind::python}}, {{nearest, true}, {ClientKind::ts2}}, {{schema::Dialect::draft7, true}, {ClientKind::ts1}}};
+  return {{{}, {ClientKind::python}},
+          {{nearest, true}, {ClientKind::ts2}},
+          {{schema::Dialect::draft7, true}, {ClientKind::ts1}}};
 }
 
 }  // namespace
@@ -103,11 +105,12 @@ void Audit::check_output(const std::string& tool, const Json& output_schema, con
         flaw.due = fmt::format("breaks \"{}\"", violation.keyword);
       add_flaw(flaws, std::move(flaw));
     };
-    const auto verdict = output_schema.is_object()
-                             ? schema::Validator(output_schema, reading)
-                                   .explain(output_schema, at(result, "structuredContent"), listener)
-                             : schema::Verdict{schema::Outcome::not_checked, "", "type", "the schema is not an object"};
-    if (verdict.outcome == schema::Outcome::not_checked && !reading.as_ajv) {
+    const auto verdict =
+        output_schema.is_object()
+            ? schema::Validator(output_schema, reading)
+                  .explain(output_schema, at(result, "structuredContent"), listener)
+            : schema::Validation{schema::Validity::not_checked, "", "type", "the schema is not an object"};
+    if (verdict.outcome == schema::Validity::not_checked && !reading.as_ajv) {
       unchecked_.push_back(
           code::schema_not_checked("The result of {} was not checked against its outputSchema ({}: {}).", excerpt(tool),
                                    verdict.keyword, excerpt(verdict.reason)));
@@ -118,7 +121,9 @@ void Audit::check_output(const std::string& tool, const Json& output_schema, con
 
 void Audit::gather(const Subject& subject, std::vector<Flaw> flaws) {
   for (const Flaw& flaw : one_for_each_value(std::move(flaws))) {
-    const auto is_of_its_kind = [&](const Breach& breach) { return breach.impact == flaw.impact && breach.code == flaw.code; };
+    const auto is_of_its_kind = [&](const Breach& breach) {
+      return breach.impact == flaw.impact && breach.code == flaw.code;
+    };
     auto like = std::ranges::find_if(breaches_, [&](const Breach& breach) {
       return breach.due == flaw.due && breach.hint == flaw.hint && is_of_its_kind(breach);
     });
@@ -128,7 +133,8 @@ void Audit::gather(const Subject& subject, std::vector<Flaw> flaws) {
         continue;
       }
       like = breaches_.insert(
-          like, {.found = describe(flaw), .due = flaw.due, .impact = flaw.impact, .code = flaw.code, .hint = flaw.hint});
+          like,
+          {.found = describe(flaw), .due = flaw.due, .impact = flaw.impact, .code = flaw.code, .hint = flaw.hint});
     }
     if (++like->count <= max_places) like->places.push_back(locate(subject, flaw));
   }

@@ -38,7 +38,8 @@ Finding finding_of(const Breach& breach, const MessageContext& context) {
   Finding finding = kind_of(breach, weight_of(breach.impact, context))(
       "{}: {} is {}, and {}.{}", tool.empty() ? context.method : tool, pointer.empty() ? "it" : pointer, breach.found,
       breach.due, other_places(breach));
-  if (breach.unlisted > 0) finding.message += fmt::format(" There is more: {}.", count_of(breach.unlisted, "other fault"));
+  if (breach.unlisted > 0)
+    finding.message += fmt::format(" There is more: {}.", count_of(breach.unlisted, "other fault"));
   if (!breach.hint.empty()) finding.hint = breach.hint;
   return weigh(std::move(finding), breach.impact, context);
 }

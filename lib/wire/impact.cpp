@@ -6,7 +6,8 @@ namespace smoke::wire {
 namespace {
 
 Clients of_era(Clients affected, const MessageContext& context) {
-  if (context.stateless) std::erase_if(affected, [](auto one) { return one_of(one, {ClientKind::ts1, ClientKind::python}); });
+  if (context.stateless)
+    std::erase_if(affected, [](auto one) { return one_of(one, {ClientKind::ts1, ClientKind::python}); });
   return affected;
 }
 
@@ -50,7 +51,8 @@ Effect weight_of(const ClientImpact& known, const MessageContext& context) {
 
 Finding weigh(Finding finding, const ClientImpact& known, const MessageContext& context) {
   const ClientImpact impact = full_impact(known, context);
-  finding.message += sentence(impact.stops, consequence(context.method)) + sentence(impact.drops, "cannot use the tool");
+  finding.message +=
+      sentence(impact.stops, consequence(context.method)) + sentence(impact.drops, "cannot use the tool");
   if (impact.stops.empty() && impact.drops.empty()) finding.message += " The official clients cope.";
   return clients::with_impact(std::move(finding), impact);
 }

@@ -64,7 +64,7 @@ std::vector<Flaw> flaws_of_schema(const Json& root, Side side) {
       add_flaw(flaws, {.value = &at(*subschema.schema, "$ref"),
                        .due = "must lead to a part of the schema",
                        .impact = {.stops = subschema.used ? resolving : Clients{},
-                                .copes = {ClientKind::copilot_cli, ClientKind::gemini, ClientKind::opencode}},
+                                  .copes = {ClientKind::copilot_cli, ClientKind::gemini, ClientKind::opencode}},
                        .hint = "Put the definitions in the root of the tool's schema, or write them out in place."});
     }
   }

@@ -119,7 +119,7 @@ void fuzz_challenge(std::string_view header) {
 }
 
 void fuzz_schema(std::string_view input) {
-  using enum schema::Outcome;
+  using enum schema::Validity;
   const Json rules = json_or_null(halves(input).first);
   const Json instance = json_or_null(halves(input).second);
   const auto verdict = schema::validate(rules, instance);

@@ -108,7 +108,7 @@ TEST_CASE("the comparison agrees with the validator") {
     const bool breaks = told(holding(before), holding(now)).starts_with('!');
     for (const Json& value : samples) {
       const auto accepts = [&](const Json& part) {
-        return schema::validate(part, value).outcome == schema::Outcome::valid;
+        return schema::validate(part, value).outcome == schema::Validity::valid;
       };
       RC_ASSERT(breaks || !accepts(before) || accepts(now));
     }

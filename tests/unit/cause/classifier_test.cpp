@@ -27,7 +27,8 @@ TEST_CASE("a code counts before words, and a stack trace only if nothing else is
   const auto [text, cause] = GENERATE(table<std::string, Cause>({
       {"Authentication failed: connect ECONNREFUSED ::1:389", outage},
       {"Traceback (most recent call last):\n  File \"a.py\", line 1\nException: Invalid API key", credentials},
-      {"Traceback (most recent call last):\n" + std::string(20'000, ' ') + "redis.exceptions.ConnectionError: 111", outage},
+      {"Traceback (most recent call last):\n" + std::string(20'000, ' ') + "redis.exceptions.ConnectionError: 111",
+       outage},
       {"Error: boom\n    at list (/srv/shop.js:10:3)", crash},
       {"ValueError: query must have 5 characters", bad_argument},
       {"No API key found", credentials},

@@ -13,7 +13,7 @@ TEST_CASE("the table of dialects is well formed") {
     unused.insert(name);
     CHECK(text_at(rule, "says").ends_with('.'));
     const Json plain{{"type", "local"}, {"command", name == "opencode-shape" ? Json{"c"} : Json("c")}};
-    CHECK(schema::validate(at(rule, "schema"), plain).outcome == schema::Outcome::valid);
+    CHECK(schema::validate(at(rule, "schema"), plain).outcome == schema::Validity::valid);
   }
   const Texts known = split(
       "name clients source like files beside roots guess places companions belongsIn refuses rules expands inherits "

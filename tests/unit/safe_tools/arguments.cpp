@@ -97,7 +97,7 @@ TEST_CASE("made-up arguments validate") {
 
     const auto arguments = make_up_arguments(boats);
     RC_ASSERT(arguments.has_value());
-    RC_ASSERT(schema::validate(boats.input_schema, arguments->values).outcome == schema::Outcome::valid);
+    RC_ASSERT(schema::validate(boats.input_schema, arguments->values).outcome == schema::Validity::valid);
   });
 }
 

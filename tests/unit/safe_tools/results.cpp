@@ -11,7 +11,7 @@ Json result_of(const std::vector<std::string>& texts) {
   return result;
 }
 
-Reading reading_of(const std::string& text, const std::string& name = "list_boats") {
+ResultKind reading_of(const std::string& text, const std::string& name = "list_boats") {
   return appraise(tool(name), result_of({text})).reading;
 }
 
@@ -62,7 +62,7 @@ TEST_CASE("a result that is plainly a failure") {
       R"({"content": [], "isError": true})",
       R"({"status": "unhealthy", "message": "connect ECONNREFUSED 127.0.0.1:5432", "pool": 4, "region": "eu"})");
   CAPTURE(text);
-  CHECK(reading_of(text) == Reading::failure);
+  CHECK(reading_of(text) == ResultKind::failure);
 }
 
 TEST_CASE("a result that is only about failures, or is empty") {
@@ -90,7 +90,7 @@ TEST_CASE("a result that is only about failures, or is empty") {
       R"({"results": [{"title": "Authentication failed", "url": "https://example.com"}]})",
       R"({"data": [{"message": "Error: no dock"}]})", R"({"code": 200, "message": "OK"})");
   CAPTURE(text);
-  CHECK(reading_of(text) == Reading::work);
+  CHECK(reading_of(text) == ResultKind::work);
 }
 
 TEST_CASE("a result that may be either") {
@@ -100,41 +100,42 @@ TEST_CASE("a result that may be either") {
                "Rate limit exceeded\n\nEach key may make 60 requests a minute.",
                "Error: no such file\n\n" + std::string(5000, 'a'));
   CAPTURE(text);
-  CHECK(reading_of(text) == Reading::doubtful);
+  CHECK(reading_of(text) == ResultKind::doubtful);
 }
 
 TEST_CASE("a tool that reads failures gets the benefit of the doubt, but not for an outage") {
-  CHECK(reading_of("TypeError: x is undefined", "get_last_error") == Reading::doubtful);
-  CHECK(reading_of(R"({"errors": [{"message": "TypeError: fetch failed"}]})", "list_errors") == Reading::work);
-  CHECK(reading_of("Traceback (most recent call last):", "get_traceback") == Reading::doubtful);
-  CHECK(reading_of("Error: fetch failed", "list_errors") == Reading::failure);
-  CHECK(reading_of(R"({"error": "no dock"})", "list_errors") == Reading::failure);
+  CHECK(reading_of("TypeError: x is undefined", "get_last_error") == ResultKind::doubtful);
+  CHECK(reading_of(R"({"errors": [{"message": "TypeError: fetch failed"}]})", "list_errors") == ResultKind::work);
+  CHECK(reading_of("Traceback (most recent call last):", "get_traceback") == ResultKind::doubtful);
+  CHECK(reading_of("Error: fetch failed", "list_errors") == ResultKind::failure);
+  CHECK(reading_of(R"({"error": "no dock"})", "list_errors") == ResultKind::failure);
 }
 
 TEST_CASE("structured content and later blocks are read, but not the items of a list") {
   const auto reading = [](const Json& result) { return appraise(tool("list_boats"), result).reading; };
-  CHECK(reading(json(R"({"content": [], "structuredContent": {"error": "no dock"}})")) == Reading::failure);
-  CHECK(reading(json(R"({"content": [{"resource": {"text": "Error: no dock"}}]})")) == Reading::failure);
-  CHECK(reading(json(R"({"content": [], "is_error": true})")) == Reading::failure);
-  CHECK(reading(json(R"({"content": [], "is_error": false})")) == Reading::work);
-  CHECK(reading(result_of({"This server is deprecated.", "Failed to list boats"})) == Reading::failure);
-  CHECK(reading(result_of({"Found 1 issue:", "TypeError: fetch failed"})) == Reading::work);
-  CHECK(reading(result_of({"Ada", "Bea", "Error: Cy", "Di"})) == Reading::work);
+  CHECK(reading(json(R"({"content": [], "structuredContent": {"error": "no dock"}})")) == ResultKind::failure);
+  CHECK(reading(json(R"({"content": [{"resource": {"text": "Error: no dock"}}]})")) == ResultKind::failure);
+  CHECK(reading(json(R"({"content": [], "is_error": true})")) == ResultKind::failure);
+  CHECK(reading(json(R"({"content": [], "is_error": false})")) == ResultKind::work);
+  CHECK(reading(result_of({"This server is deprecated.", "Failed to list boats"})) == ResultKind::failure);
+  CHECK(reading(result_of({"Found 1 issue:", "TypeError: fetch failed"})) == ResultKind::work);
+  CHECK(reading(result_of({"Ada", "Bea", "Error: Cy", "Di"})) == ResultKind::work);
 }
 
 TEST_CASE("a failure's place decides what it is") {
   std::vector<std::string> failures;
   for (const TextRule& rule : text_rules()) {
-    if (rule.reading == Reading::failure) failures.insert(failures.end(), rule.examples.begin(), rule.examples.end());
+    if (rule.reading == ResultKind::failure)
+      failures.insert(failures.end(), rule.examples.begin(), rule.examples.end());
   }
   check_property("alone or wrapped it fails, and as a row it does not", [&](const std::string& noise) {
     const std::string failure = *rc::gen::elementOf(failures);
     const std::string field = *rc::gen::element<std::string>("error", "message", "result", "text");
-    RC_ASSERT(reading_of(dump({{field, failure}})) == Reading::failure);
+    RC_ASSERT(reading_of(dump({{field, failure}})) == ResultKind::failure);
     const Json row = {{"id", 1}, {field, failure}, {"note", noise}};
-    RC_ASSERT(reading_of(dump(row)) == Reading::work);
-    RC_ASSERT(reading_of(dump({{"rows", Json::array({row})}})) == Reading::work);
-    RC_ASSERT(reading_of("Found 2 issues:\n1. " + failure + "\n2. " + noise) == Reading::work);
+    RC_ASSERT(reading_of(dump(row)) == ResultKind::work);
+    RC_ASSERT(reading_of(dump({{"rows", Json::array({row})}})) == ResultKind::work);
+    RC_ASSERT(reading_of("Found 2 issues:\n1. " + failure + "\n2. " + noise) == ResultKind::work);
   });
 }
 

@@ -6,8 +6,8 @@ namespace smoke::schema {
 namespace {
 
 void check_gives_up(const Json& schema, const Json& instance, std::string_view why) {
-  const Verdict verdict = validate(schema, instance);
-  CHECK(verdict.outcome == Outcome::not_checked);
+  const Validation verdict = validate(schema, instance);
+  CHECK(verdict.outcome == Validity::not_checked);
   CHECK(contains(verdict.reason, why));
 }
 
@@ -39,8 +39,8 @@ TEST_CASE("the deepest instance that parses is checked against a recursive schem
   const auto nest = [](const char* core) {
     return json_or_null(std::string(max_nesting, '[') + core + std::string(max_nesting, ']'));
   };
-  CHECK(validate(schema, nest("null")).outcome == Outcome::valid);
-  CHECK(validate(schema, nest("1")).outcome == Outcome::invalid);
+  CHECK(validate(schema, nest("null")).outcome == Validity::valid);
+  CHECK(validate(schema, nest("1")).outcome == Validity::invalid);
 }
 
 TEST_CASE("a large result is checked to its end") {
@@ -60,7 +60,7 @@ TEST_CASE("a wide object is checked to its end") {
     schema["properties"].get_ref<Json::object_t&>().emplace_back(std::to_string(i), true);
     wide.get_ref<Json::object_t&>().emplace_back(std::to_string(i), i);
   }
-  CHECK(validate(schema, wide).outcome == Outcome::valid);
+  CHECK(validate(schema, wide).outcome == Validity::valid);
   wide["extra"] = 0;
   CHECK(validate(schema, wide).pointer == "/extra");
 }

@@ -73,17 +73,17 @@ Json with_unknowns_decided(Json schema) {
   return schema;
 }
 
-bool accepts(const Json& schema, const Json& instance) { return validate(schema, instance).outcome == Outcome::valid; }
+bool accepts(const Json& schema, const Json& instance) { return validate(schema, instance).outcome == Validity::valid; }
 
 TEST_CASE("three-valued logic is sound") {
   check_property("a definite verdict stands whatever the unknown parts turn out to be", [] {
     for (int round = 0; round < 20; ++round) {
       const Json schema = any_schema();
       const Json instance = any_value();
-      const Outcome early = validate(schema, instance).outcome;
-      const Outcome decided = validate(with_unknowns_decided(schema), instance).outcome;
-      RC_ASSERT(decided != Outcome::not_checked);
-      RC_ASSERT(early == Outcome::not_checked || early == decided);
+      const Validity early = validate(schema, instance).outcome;
+      const Validity decided = validate(with_unknowns_decided(schema), instance).outcome;
+      RC_ASSERT(decided != Validity::not_checked);
+      RC_ASSERT(early == Validity::not_checked || early == decided);
     }
   });
 }
@@ -123,8 +123,8 @@ TEST_CASE("any value may stand for any keyword") {
       Json schema = Json::object();
       for (int left = 1 + below(2); left > 0; --left) schema[*rc::gen::elementOf(keywords)] = any_value(2);
       const Json instance = any_value();
-      const Verdict verdict = validate(schema, instance);
-      RC_ASSERT(verdict.reason.empty() == (verdict.outcome == Outcome::valid));
+      const Validation verdict = validate(schema, instance);
+      RC_ASSERT(verdict.reason.empty() == (verdict.outcome == Validity::valid));
       RC_ASSERT(resolve_pointer(instance, "#" + verdict.pointer) != nullptr);
     }
   });

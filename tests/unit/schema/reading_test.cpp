@@ -7,7 +7,7 @@ namespace {
 Json parsed(std::string_view text) { return parse_json(text).value(); }
 
 bool ajv_accepts(const Json& schema, const Json& instance) {
-  return Validator(schema, {.as_ajv = true}).validate(instance).outcome == Outcome::valid;
+  return Validator(schema, {.as_ajv = true}).validate(instance).outcome == Validity::valid;
 }
 
 TEST_CASE("formats are asserted only where Ajv's habits are asked for") {
@@ -37,7 +37,7 @@ TEST_CASE("formats are asserted only where Ajv's habits are asked for") {
   const Json schema{{"format", format}};
   CHECK(ajv_accepts(schema, good));
   CHECK(!ajv_accepts(schema, bad));
-  CHECK(validate(schema, bad).outcome == Outcome::valid);
+  CHECK(validate(schema, bad).outcome == Validity::valid);
 }
 
 TEST_CASE("Ajv and the standard part ways") {
@@ -47,7 +47,7 @@ TEST_CASE("Ajv and the standard part ways") {
       {R"({"dependencies":{"a":["b"]}})", R"({"a":1})", true},
       {R"({"$schema":"http://json-schema.org/draft-07/schema","$ref":"#/a","a":{},"maximum":1})", "2", true},
   }));
-  CHECK((validate(parsed(schema), parsed(instance)).outcome == Outcome::valid) == standard);
+  CHECK((validate(parsed(schema), parsed(instance)).outcome == Validity::valid) == standard);
   CHECK(ajv_accepts(parsed(schema), parsed(instance)) != standard);
 }
 

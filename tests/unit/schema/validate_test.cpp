@@ -6,12 +6,12 @@
 namespace smoke::schema {
 namespace {
 
-using enum Outcome;
+using enum Validity;
 
 Json json(std::string_view text) { return parse_json(text).value(); }
-Verdict judge(std::string_view schema, std::string_view instance) { return validate(json(schema), json(instance)); }
+Validation judge(std::string_view schema, std::string_view instance) { return validate(json(schema), json(instance)); }
 
-Outcome as_draft7(std::string_view text, std::string_view instance) {
+Validity as_draft7(std::string_view text, std::string_view instance) {
   Json schema = json(text);
   schema["$schema"] = "http://json-schema.org/draft-07/schema#";
   return validate(schema, json(instance)).outcome;
@@ -155,7 +155,7 @@ TEST_CASE("what cannot be judged names its keyword") {
       {R"({"patternProperties":{"(":true},"additionalProperties":false})", R"({"a":1})", "patternProperties"},
   }));
   CAPTURE(schema);
-  const Verdict verdict = judge(schema, instance);
+  const Validation verdict = judge(schema, instance);
   CHECK(verdict.outcome == not_checked);
   CHECK(verdict.keyword == keyword);
 }
@@ -173,24 +173,25 @@ TEST_CASE("a doubt that cannot change the verdict is passed over") {
 
 TEST_CASE("a failure says where and why, without the value") {
   const auto schema = R"({"properties":{"a/b":{"items":{"type":"integer"}}},"additionalProperties":false})";
-  const Verdict wrong_type = judge(schema, R"({"a/b":[1,"private"]})");
+  const Validation wrong_type = judge(schema, R"({"a/b":[1,"private"]})");
   CHECK(wrong_type.pointer == "/a~1b/1");
   CHECK(wrong_type.keyword == "type");
   CHECK(wrong_type.reason == "expected integer, got string");
 
-  const Verdict extra = judge(schema, R"({"c":1})");
+  const Validation extra = judge(schema, R"({"c":1})");
   CHECK(extra.pointer == "/c");
   CHECK(extra.keyword == "additionalProperties");
 
   for (const char* strict : {R"({"const":1})", R"({"enum":[1]})", R"({"pattern":"^x"})", R"({"maxLength":1})"}) {
-    const Verdict verdict = judge(strict, R"("private")");
+    const Validation verdict = judge(strict, R"("private")");
     CHECK(verdict.outcome == invalid);
     CHECK_FALSE(contains(verdict.reason, "private"));
   }
 }
 
 TEST_CASE("a failed union explains the alternative that was meant") {
-  const Verdict verdict = judge(R"({"anyOf":[{"type":"null"},{"properties":{"age":{"minimum":0}}}]})", R"({"age":-3})");
+  const Validation verdict =
+      judge(R"({"anyOf":[{"type":"null"},{"properties":{"age":{"minimum":0}}}]})", R"({"age":-3})");
   CHECK(verdict.keyword == "anyOf");
   CHECK(verdict.reason == "matches none of the alternatives; the closest fails at ./age: expected at least 0");
 }

@@ -38,7 +38,8 @@ Finding hinted(const Finding& finding) {
 }
 
 TEST_CASE("a cause comes from what the server answered, and not from our message or its log") {
-  const Finding unknown = hinted(code::tool_error("list_unauthorized returned an error.").with_evidence({.body = "Oops"}));
+  const Finding unknown =
+      hinted(code::tool_error("list_unauthorized returned an error.").with_evidence({.body = "Oops"}));
   CHECK(unknown.cause == Cause::unknown);
   CHECK(unknown.hint == code::tool_error.hint);
   CHECK(hinted(code::tool_error("").with_evidence({.body = "no such column: id"})).cause == Cause::needs_setup);
