@@ -104,6 +104,7 @@ Result<bool> Client::recover(const Finding& fault, const std::string& method, bo
     for (Finding& finding : findings) context_.notes.add(std::move(finding));
     return again.map_error([](const Finding& why) { return why.with_evidence({}); });  // it is not the server's
   }
+  if (if_second_try_works_ && is_blip(fault)) return false;
   if (net::means_busy(fault.evidence.status) && TRY(wait_out_refusal(fault, method, may_write))) return true;
   return try_once_more(fault, method);
 }
@@ -149,6 +150,7 @@ bool Client::try_once_more(const Finding& fault, const std::string& method) {
   } else {
     return false;
   }
+  context_.caller.repeat_last();
   const Clock::Halt halt;
   return pause(pause_before_second_try, context_.run.stop);
 }

@@ -96,6 +96,8 @@ class Caller {
   void answered(const Response& response);
   /// After the last request was refused: waits if it should be sent again, and says for how long.
   std::optional<Millis> wait_to_retry(RetrySafety safety, Millis timeout);
+  /// The last request is sent again for another reason, so a second refusal of it is not news.
+  void repeat_last() { retrying_ = refused_with_ != 0; }
   /// Whether the last request may have had its effect, though it was refused.
   bool may_have_run(RetrySafety safety) const;
   /// Whether it has been refused time and again, while the origin refused no other.

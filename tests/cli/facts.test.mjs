@@ -98,7 +98,7 @@ stdioCases('a server that never replies', {
     says: /ignores id 0/,
   },
   'is tried with its input closed': {
-    server() {
+    server: () => {
       let held = '';
       process.stdout.write = (line) => (held += line);
       process.on('exit', () => fs.writeSync(1, held));

@@ -113,7 +113,7 @@ test('one server that is down fails, and is not taken for a limit', async (t) =>
   const mock = await serve(t, { http: (x) => x.query.get('as') === '0' && x.respond(503) });
   const run = await smoke(t, ['mcp.json'], { files: behind(mock, 4) });
   assert.deepEqual([run.report.totals.passed, run.report.totals.failed, [...codesOf(run)]], [3, 1, ['http-server-error']]);
-  assert.equal(mock.exchanges.filter((x) => x.query.get('as') === '0' && x.method === 'initialize').length, 1);
+  assert.equal(mock.exchanges.filter((x) => x.query.get('as') === '0' && x.method === 'initialize').length, 2);
 });
 
 test('servers that wait for a job take over the connections to their origin', async (t) => {
@@ -175,7 +175,7 @@ test('200 stdio servers pass under a limit of 128 threads and processes', onlyPl
     '{"protocolVersion":"2025-11-25","capabilities":{"tools":{}},"serverInfo":{"name":"a","version":"1"}}',
     '{"tools":[{"name":"list_items","inputSchema":{"type":"object"}}]}',
     JSON.stringify(text('three items')),
-  ].map((result, n) => `${n === 1 ? 'read x; ' : ''}read x; echo '{"jsonrpc":"2.0","id":${n + 1},"result":${result}}'`);
+  ].map((result, n) => `${n === 1 ? 'read x; ' : ''}read x; echo '{"jsonrpc":"2.0","id":${n},"result":${result}}'`);
   sandbox.write('mcp.json', fleetOf(200, () => ({ command: 'sh', args: ['-c', answers.join('; ')] }))['mcp.json']);
   fs.copyFileSync(binary, sandbox.path('program'));
   fs.chmodSync(sandbox.cwd, 0o777);

@@ -138,10 +138,10 @@ void fuzz_clients(std::string_view input) {
   };
   for (const Finding& finding : clients::findings_of(survey_for({}), {})) expect(!finding.is_error());
   // The run fails just when the client is known to lose a tool.
-  const auto client = static_cast<ClientKind>(input.size() % clients::names.size());
+  const auto client = static_cast<ClientKind>(input.size() % clients::all_apps().size());
   const clients::Survey survey = survey_for({client});
   const clients::Verdict verdict = clients::verdicts_of(survey, {}).at(client);
-  const bool fails = std::ranges::any_of(clients::findings_of(survey, {client}), &Finding::is_error);
+  const bool fails = std::ranges::any_of(clients::findings_of(survey, {{client}, {client}}), &Finding::is_error);
   if (!verdict.only_reported) expect(fails == (verdict.outcome >= clients::Outcome::dropped));
   expect(verdict.outcome == clients::Outcome::works || !verdict.reasons.empty());
 }
@@ -169,8 +169,8 @@ void fuzz_result(std::string_view input) {
     return appraise(tool, {{"content", Json::array({{{"text", said}}})}});
   };
   const Appraisal appraisal = appraise_text(text);
-  expect(appraisal.reading == Reading::work || !(appraisal.sign.empty() || appraisal.said.empty()));
-  expect(appraise_text(dump({{"id", 1}, {"title", text}})).reading == Reading::work);
+  expect(appraisal.reading == ResultKind::work || !(appraisal.sign.empty() || appraisal.said.empty()));
+  expect(appraise_text(dump({{"id", 1}, {"title", text}})).reading == ResultKind::work);
   Call call;
   call.arguments["query"] = text.substr(0, 8);
   if (blames_our_arguments(tool, call, text)) expect(!blames_our_arguments(tool, call, "fetch failed: " + text));

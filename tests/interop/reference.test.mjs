@@ -20,7 +20,7 @@ for (const [transport, { start, notes }] of Object.entries(transports)) {
       const probe = await assertProbe(t, ['--deep', ...target], 'passed', transport === 'stdio' ? codes : [...codes, 'origin-not-checked']);
       assert.deepEqual([probe.transport, probe.toolCalled], [transport, 'echo']);
       assert.ok(probe.toolNames.includes('get-env'));
-      assert.equal(Object.values(probe.steps).filter(({ ok }) => ok).length, transport === 'stdio' ? 10 : 11);
+      assert.equal(Object.values(probe.steps).filter(({ ok }) => ok).length, transport === 'stdio' ? 10 : 12);
     });
 
     await t.test('gets its form filled in', async (t) => {
