@@ -152,6 +152,7 @@ CODE(origin_not_checked, "origin-not-checked", note, "Answer 403 to an unknown O
 CODE(credentials_not_required, "credentials-not-required", warning, "If it should be private, check that its authentication is on. If it is public, --ignore this.")
 CODE(arguments_rejected, "arguments-rejected", note, "Pin a call with real arguments in a --safe-tools file.")
 CODE(setup_call_needed, "setup-call-needed", note, "Write that call, and then a read, as checks in a --safe-tools file.")
+CODE(tool_not_set_up, "tool-not-set-up", warning, "Set it up. If you do not use that tool, put it under \"never\" in a --safe-tools file.")
 CODE(no_results, "no-results", note, "Pin a call that finds something with --safe-tools FILE.")
 CODE(tool_error, "tool-error", failure, "mcp-smoke does not know the cause of this error. Read its text, and look in the server's log.")
 CODE(result_is_error, "result-is-error", failure, "Look in the server's log, and make the server set isError on failures. If this is real data, pin another call with --safe-tools FILE.")

@@ -45,7 +45,7 @@ std::vector<Sign> compile_signs() {
     const auto add = [&](size_t round, const Texts& signs, bool by_code) {
       if (signs.empty()) return;
       rounds.at(row.contains("general") ? 2 : round)
-          .push_back({Regex(any_of(signs)), {cause_of(row), view_at(row, "hint"), by_code}});
+          .push_back({Regex(any_of(signs)), {cause_of(row), view_at(row, "hint"), by_code, row.contains("optional")}});
     };
     add(0, signs_in(row, {Column::codes}), true);
     add(1, signs_in(row, {Column::english, Column::other_languages}), false);

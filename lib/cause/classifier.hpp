@@ -9,8 +9,9 @@ namespace smoke::cause {
 /// The cause of an error, and what to do about it.
 struct Diagnosis {
   Cause cause = Cause::unknown;
-  std::string_view hint;  ///< the next step; empty if the cause is unknown
-  bool by_code = false;   ///< the sign was a code, such as ECONNREFUSED, and not words
+  std::string_view hint;     ///< the next step; empty if the cause is unknown
+  bool by_code = false;      ///< the sign was a code, such as ECONNREFUSED, and not words
+  bool is_optional = false;  ///< what is not set up may be a feature that the user does not want
 
   /// Whether no other arguments could have avoided it.
   bool is_servers_own() const { return !one_of(cause, {Cause::unknown, Cause::bad_argument, Cause::no_results}); }

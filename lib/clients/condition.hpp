@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <map>
+#include <set>
 
 #include "base/json.hpp"
 #include "base/text.hpp"

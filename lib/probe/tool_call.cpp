@@ -92,7 +92,7 @@ std::string complaint_in(const Finding& fault) {
              : "";
 }
 
-/// A note, if the failure of a call that we chose says nothing about the server's health.
+/// A milder finding, if the failure of a call that we chose says nothing about the server's health.
 std::optional<Finding> excuse_for(const Session& session, const Tool& tool, const Call& call, const Finding& fault,
                                   const Step& step) {
   const std::string complaint = complaint_in(fault);
@@ -103,7 +103,11 @@ std::optional<Finding> excuse_for(const Session& session, const Tool& tool, cons
   if (safe_tools::blames_our_arguments(tool, call, complaint))
     return code::arguments_rejected("It rejected the arguments that we chose: {}.", attempt);
   if (call.source == Tier::user) return std::nullopt;
-  if (cause::diagnose(complaint).cause == Cause::no_results)
+  const cause::Diagnosis diagnosis = cause::diagnose(complaint);
+  const bool others_work = std::ranges::any_of(session.worked, [](const Call& made) { return !made.reads_itself; });
+  if (diagnosis.is_optional && others_work && session.options.every_tool)
+    return code::tool_not_set_up("Other tools work, but this one is not set up: {}.", attempt);
+  if (diagnosis.cause == Cause::no_results)
     return code::no_results("It found nothing, and called that an error: {}.", attempt);
   if (const auto first = safe_tools::tool_to_call_first(session.tools, call, complaint))
     return code::setup_call_needed("It wants {} to be called first: {}.", excerpt(*first), attempt);

@@ -71,6 +71,15 @@ httpCases('as real clients do', {
     server: { ...throwing('No active connection.'), tools: [readOnlyTool('list_items'), tool('connect')] },
     is: skipped('setup-call-needed'),
   },
+  'under --all, a tool that is not set up warns if others work': {
+    server: {
+      tools: [readOnlyTool('list_items'), readOnlyTool('list_tags')],
+      on: { 'tools/call': (x) => (x.mock.received('tools/call').length > 1 ? text('Cloud sync is not configured', { isError: true }) : undefined) },
+    },
+    args: ['--all'],
+    is: passed('tool-not-set-up'),
+    calls: 2,
+  },
   '--wait repeats our call while the server says that it is starting': {
     server: { on: { 'tools/call': first(2, (x) => x.fail(-32002, 'Still starting')) } },
     args: ['--wait', '30'],
