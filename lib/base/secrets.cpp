@@ -240,7 +240,8 @@ std::string Secrets::redact(std::string_view text, Masks masks) const try {
     const size_t begin = span->begin;
     out.append(text.substr(copied, begin - copied));
     // Those that overlap share one mask.
-    for (copied = span->end; ++span != spans.end() && span->begin < copied;) copied = std::max(copied, span->end);
+    copied = span->end;
+    for (++span; span != spans.end() && span->begin < copied; ++span) copied = std::max(copied, span->end);
     out.append(masks_for(text.substr(begin, copied - begin), masks));
   }
   return out.append(text.substr(copied));
