@@ -46,7 +46,7 @@ Result<void> publish(Run& run, const report::Report& report, const Options& opti
 Result<report::Report> run_and_publish(Run& run, const Options& options, const Stream& out) {
   const auto start = WallClock::now();
   // While the first requests are on their way. If it fails or gets no thread, each table is read when it is needed.
-  const auto meanwhile = std::async(std::launch::async | std::launch::deferred, prepare_to_probe);
+  [[maybe_unused]] const auto meanwhile = std::async(std::launch::async | std::launch::deferred, prepare_to_probe);
   RunResult result = begin_result();
   if (options.deadline) run.set_deadline(*options.deadline);
   auto planned = get_ready(run, options);

@@ -26,10 +26,9 @@ std::string refusal_of(std::vector<ServerSpec> servers, PlanRequest request) {
 }
 
 /// The names of the servers that get a header of -H.
-Texts receivers(std::vector<ServerSpec> servers, const HeaderFlag& header, Texts only = {}) {
+Texts receivers(const std::vector<ServerSpec>& servers, const HeaderFlag& header, const Texts& only = {}) {
   Texts names;
-  for (const PlannedServer& planned :
-       require(plan_of(std::move(servers), {.only = std::move(only), .credentials = {{header}}})).servers) {
+  for (const PlannedServer& planned : require(plan_of(servers, {.only = only, .credentials = {{header}}})).servers) {
     if (!planned.credentials.flag_headers.empty()) names.push_back(planned.server.identity.name);
   }
   return names;
