@@ -55,6 +55,10 @@ std::string why_no_servers(const Json& document) {
     const Json& value = at(document, root);
     if (value.is_structured() && value.empty()) return fmt::format("Its \"{}\" is empty.", root);
   }
+  for (const auto& [key, value] : members_at(document)) {
+    if (key != "mcpServers" && is_same_key(key, "mcpServers") && !value.empty())
+      return fmt::format("Rename its \"{}\" to \"mcpServers\".", key);
+  }
   if (const Json& named = at(document, "mcpServers"); named.is_string() || first_at(named).is_string())
     return "Its \"mcpServers\" names another file. Test that one.";
   return "If its client finds some there, they are in a form that mcp-smoke does not read: give a server's URL, or its "

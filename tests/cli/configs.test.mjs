@@ -91,6 +91,7 @@ for (const [file, content, says] of [
   ['pasted.toml', 'a =\u00a01\n', /no-break spaces/],
   ['crushrc', `mcp add --header ${KEY}\n`, /not in a format that mcp-smoke reads\.\n {2}It reads JSON/],
   ['shop.mcpb', KEY, /archive.*\n {2}Unzip it/],
+  ['case.json', { mcpservers: { a: { command: 'a' } } }, /Rename its "mcpservers" to "mcpServers"/],
   ['empty.json', { mcpServers: {} }, /empty\.json has no MCP servers.\n {2}Its "mcpServers" is empty/],
 ]) {
   test(`an unusable ${file} exits 2 and is not quoted`, async (t) => {

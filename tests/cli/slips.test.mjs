@@ -63,6 +63,19 @@ test('a name that stands twice in a config file is warned of', async (t) => {
   assertVerdict((await smoke(t, ['mcp.json'], { files })).server, 'passed', ['config-not-portable'], /twice/);
 });
 
+table(
+  'a key that the editor does not read is named',
+  {
+    'in place of url': [(url) => ({ URL: url }), 'failed', 'config-not-portable', /VS Code does not read "URL"/],
+    'in place of headers': [(url) => ({ url, Headers: {} }), 'passed', 'config-not-portable', /"Headers"/],
+    'that nothing reads': [(url) => ({ url, header: {} }), 'passed', 'entry-partly-read', /"header" is not a known key/],
+  },
+  async (t, [entry, status, code, says]) => {
+    const files = { '.vscode/mcp.json': { servers: { a: { type: 'http', ...entry((await serve(t)).url) } } } };
+    assertVerdict((await smoke(t, ['.vscode/mcp.json'], { files })).server, status, [code], says);
+  },
+);
+
 for (const block of [{ type: 'text' }, { type: 'image', data: '' }, { type: 'json' }, 'text']) {
   test(`the content block ${JSON.stringify(block)}, which SDK clients reject, fails`, async (t) => {
     const { url } = await serve(t, { on: { 'tools/call': () => ({ content: [block] }) } });
