@@ -26,6 +26,8 @@ class Discovery {
     provider_.resource_scopes = texts_at(about_resource, "scopes_supported");
     provider_.issuer =
         settings_.issuer.empty() ? text_at(first_at(about_resource, "authorization_servers")) : settings_.issuer;
+    provider_.resource_is_unnamed = about_resource.is_object() && !about_resource.contains("resource") &&
+                                    without_slash(provider_.issuer) != server_.origin();
 
     const bool given = !settings_.token_endpoint.empty() &&
                        (settings_.client_credentials || !settings_.authorization_endpoint.empty());

@@ -22,6 +22,7 @@ struct Provider {
   bool takes_metadata_documents = false;
   bool sends_iss = false;
   bool found_only_by_challenge = false;  ///< the resource's metadata is not at a well-known URL
+  bool resource_is_unnamed = false;      ///< that metadata lacks `resource`, and names a provider at another URL
   bool guessed = false;                  ///< nothing was published, so these are the default paths of 2025-03-26
   Json metadata;                         ///< as it was published, or null
   bool is_openid = false;                ///< that came from an openid-configuration URL

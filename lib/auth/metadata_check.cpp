@@ -53,6 +53,8 @@ Texts defects_of(const Provider& provider) {
   constexpr std::array<std::string_view, 3> type_names{"a string", "a URL", "a list of strings"};
   const Json& metadata = provider.metadata;
   Texts defects;
+  // They drop such a document, and then look for the provider at the server's own origin.
+  if (provider.resource_is_unnamed) defects.emplace_back("the protected resource's document lacks \"resource\"");
   for (const FieldRule& rule : field_rules) {
     if (rule.in == (provider.is_openid ? In::oauth : In::openid)) continue;
     if (!metadata.contains(rule.name)) {
@@ -79,7 +81,7 @@ Findings check_metadata(const Provider& provider, const Settings& settings) {
     // Gemini CLI is built on the same SDK, but has its own OAuth code.
     findings.push_back(clients::with_impact(
         code::oauth_metadata_invalid(
-            "In the OAuth provider's metadata, {}. Claude Code, opencode and other TypeScript clients cannot begin a "
+            "In its OAuth metadata, {}. Claude Code, opencode and other TypeScript clients cannot begin a "
             "sign-in.",
             join(defects, ", and ")),
         {.stops = {claude_code, opencode, ts1, ts2}}));

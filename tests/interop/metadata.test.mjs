@@ -1,5 +1,6 @@
 // mcp-smoke warns of OAuth metadata exactly when both official TypeScript clients refuse to begin a sign-in with it.
 import assert from 'node:assert/strict';
+import { test } from 'node:test';
 import { auth as authOfVersion2 } from '@modelcontextprotocol/client';
 import { auth as authOfVersion1 } from '@modelcontextprotocol/sdk/client/auth.js';
 import { table } from '../support/cases.mjs';
@@ -32,6 +33,18 @@ async function opensBrowser(auth, serverUrl) {
   };
   return (await auth(provider, { serverUrl }).catch(() => 'refused')) === 'REDIRECT';
 }
+
+test('a protected resource that does not name itself stops the clients, and is warned of', async (t) => {
+  const provider = await serve(t, { http: guarded(OAUTH, {}) });
+  const http = (x) => {
+    if (x.path === '/mcp') return x.respond(401, '', { 'www-authenticate': 'Bearer' });
+    return x.path.includes('protected-resource') ? x.respond(200, { authorization_servers: [provider.origin] }) : x.respond(500);
+  };
+  const { url } = await serve(t, { http });
+  for (const auth of [authOfVersion1, authOfVersion2]) assert.equal(await opensBrowser(auth, url), false);
+  const { server } = await smoke(t, [url]);
+  assert.match(server.findings.find(({ code }) => code === 'oauth-metadata-invalid').message, /lacks "resource"/);
+});
 
 table(
   'OAuth metadata',
