@@ -86,9 +86,10 @@ bool Client::may_have_lost_session(const Evidence& refusal) const {
 
 bool Client::has_lost_session(const Request& request, const Evidence& refusal) {
   if (!may_have_lost_session(refusal)) return false;
-  const bool is_bare_text = refusal.status == 400 && refusal.rpc_error.is_null() && !trim(refusal.body).empty();
+  const bool is_thrown = refusal.rpc_error.is_null() ? refusal.status == 400 && !trim(refusal.body).empty()
+                                                     : refusal.has_rpc_code(rpc_code::internal_error);
   const bool may_be_handlers =
-      (refusal.has_request_id && !refusal.has_rpc_code(rpc_code::session_not_found)) || is_bare_text;
+      (refusal.has_request_id && !refusal.has_rpc_code(rpc_code::session_not_found)) || is_thrown;
   if (!may_be_handlers || request.method == "tools/list") return true;
   // The error may be the tool's own. It is the session's only if a harmless request is refused in the same way.
   const auto listed = exchange({"tools/list"}, options_.timeout);

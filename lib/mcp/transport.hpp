@@ -12,6 +12,7 @@ namespace rpc_code {
 inline constexpr int invalid_request = -32600;
 inline constexpr int method_not_found = -32601;
 inline constexpr int invalid_params = -32602;
+inline constexpr int internal_error = -32603;
 inline constexpr int transport_error = -32000;  ///< this and the next are the official SDKs' own
 inline constexpr int session_not_found = -32001;
 inline constexpr int header_mismatch = -32020;

@@ -72,6 +72,10 @@ httpCases('tools/call is not repeated', {
     (x) => void x.stream().write('data: {', () => x.cut()),
     failed('connection-lost'),
   ),
+  'when its handler throws, and the reply has no id': once(
+    (x) => x.respond(400, { jsonrpc: '2.0', id: null, error: { code: -32603, message: 'no such table: sessions' } }),
+    failed('http-error'),
+  ),
   'when its stream ends early': once((x) => void x.stream().end(), failed('stream-ended')),
   'when it times out': once(hang, failed('timeout'), IMPATIENT),
   'after 502': once((x) => x.respond(502), failed('http-server-error')),
