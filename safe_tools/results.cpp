@@ -19,6 +19,7 @@ struct Envelope {
   bool admits = false;     ///< it has an error, or says that it is one
   bool hints = false;      ///< it says "failed" or the like, perhaps of something else
   bool is_record = false;  ///< it describes a thing with an identity, such as a job
+  bool is_down = false;    ///< it says "connected": false, or the like
   bool has_rows = false;
   int other_members = 0;
 };
@@ -70,7 +71,8 @@ Envelope open(const Json& object) {
   for (const auto& [key, value] : members_at(object)) {
     const Words name = Words::opening(key);
     if (name.is_just(Sense::success_field) && value.is_boolean()) {
-      (name.first().is({"ok", "success"}) ? envelope.admits : envelope.hints) |= value == false;
+      (name.first().is({"ok", "success"}) ? envelope.admits : envelope.is_down) |= value == false;
+      envelope.hints |= envelope.is_down;
     } else if (is_blank(value) || name.has(Sense::envelope_field)) {
       continue;
     } else if (name.first().is({"errors"}) && value.is_array()) {
@@ -165,17 +167,22 @@ class Appraiser {
     }
     if (envelope.hints && envelope.other_members == 0) return found(ResultKind::doubtful, "a bad status");
     if (envelope.wrapped && is_bare && !envelope.has_rows) return of(*envelope.wrapped, wrappers + 1);
-    return of_parts(object, wrappers);
+    Appraisal of_part = of_parts(object, wrappers);
+    if (envelope.has_rows) of_part.reading = std::min(of_part.reading, ResultKind::doubtful);
+    return of_part;
   }
 
   /// A health report, such as {"imap": {"connected": false, "error": "ECONNREFUSED"}}.
-  Appraisal of_parts(const Json& object, int depth) const {
-    for (const auto& [name, part] : members_at(depth > most_wrappers ? null_json : object)) {
+  Appraisal of_parts(const Json& parts, int depth) const {
+    if (depth > most_wrappers || !parts.is_structured()) return {};
+    for (const Json& part : parts) {
       const Envelope envelope = open(part);
-      if (!part.is_object() || envelope.is_record) continue;
+      // A row may describe any device or job, so it counts only if it says that it is down, and only as a doubt.
+      const bool is_row = envelope.is_record || parts.is_array();
+      if (is_row && !envelope.is_down) continue;
       if ((envelope.admits || envelope.hints) && shows_symptom(envelope.complaint)) {
-        return {envelope.hints ? ResultKind::failure : ResultKind::doubtful, "a part that reports an outage",
-                dump(part), envelope.complaint};
+        return {envelope.hints && !is_row ? ResultKind::failure : ResultKind::doubtful, "a part that reports an outage",
+                envelope.complaint, envelope.complaint, /*is_part=*/true};
       }
       if (Appraisal inner = of_parts(part, depth + 1); inner.reading != ResultKind::work) return inner;
     }

@@ -18,6 +18,7 @@ struct Appraisal {
   std::string_view sign;  ///< what gave it away, in our words, which can be shown where content cannot
   std::string said;       ///< the part of the result that did
   std::string complaint;  ///< only the words in it that read as an error
+  bool is_part = false;   ///< only a part of the result is an error, and the rest is the user's data
 };
 
 /// Of a `tools/call` result that does not set `isError`.

@@ -127,7 +127,7 @@ Result<void> call_and_judge(Session& session, const Tool& tool, const Call& call
 
 /// A result that holds the text that its entry expects is at worst doubtful.
 Result<void> check_for_disguised_error(Session& session, const Tool& tool, bool has_expected_text) {
-  const auto& [reading, sign, said, complaint] = session.last_appraisal;
+  const auto& [reading, sign, said, complaint, is_part] = session.last_appraisal;
   if (reading == ResultKind::work) return {};
   const auto evidence = [&](const std::string& quoted) {
     return fmt::format("although isError is not set. It has {}: {}", sign, quoted);
@@ -139,7 +139,7 @@ Result<void> check_for_disguised_error(Session& session, const Tool& tool, bool 
                                                              evidence(session.privacy.quote_error(quoted))));
     return {};
   }
-  session.recorder.keep_result(mcp::Recorder::Need::as_error);
+  session.recorder.keep_result(is_part ? mcp::Recorder::Need::for_checks : mcp::Recorder::Need::as_error);
   return fail(
       code::result_is_error("The result of {} is an error, {}.", tool.name, evidence(session.privacy.quote_error(said)))
           .with_evidence({.body = said}));

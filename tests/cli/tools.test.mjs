@@ -159,6 +159,12 @@ httpCases('content', {
     is: failed('result-is-error'),
     check: withheld,
   },
+  'is withheld when only a part of it is an error': {
+    server: returning(text(JSON.stringify({ owner: PRIVATE, bank: { connected: false, error: 'ECONNREFUSED', iban: PRIVATE } }))),
+    is: failed('result-is-error'),
+    says: /ECONNREFUSED/,
+    check: withheld,
+  },
   'of an error is shown all the same': {
     server: returning(text('quota exhausted', { isError: true })),
     args: ['--no-preview'],

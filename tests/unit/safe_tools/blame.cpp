@@ -44,7 +44,10 @@ TEST_CASE("any other error is the server's") {
       "GET https://dock/boats?query=test gave 404 Not Found", R"({"error": "Not ready", "query": "test"})",
       "1 validation error\nkwargs\n  Field required [type=missing, input_value={'query': 'test'}, input_type=dict]",
       R"([{"code": "invalid_type", "path": ["kwargs"], "message": "Required"}])", "subquery must have an alias",
-      "KeyError: 'query'", "'Client' object has no attribute 'query'", "no such column: query");
+      "KeyError: 'query'", "'Client' object has no attribute 'query'", "no such column: query",
+      "Error executing tool search_boats: 'query'", "KeyNotFoundException: The given key 'query' was not present",
+      "undefined method 'query' for nil", "Undefined array key \"query\"", "Invalid column name 'query'.",
+      "cannot access local variable 'query' where it is not associated with a value");
   CAPTURE(error);
   CHECK_FALSE(is_ours(error));
 }

@@ -73,8 +73,8 @@ TEST_CASE("a result that is only about failures, or is empty") {
       "500 boats", "404 pages found", "The search returned 500 boats.", "Connection refused errors fell by half.",
       "Forbidden City, Beijing", "Unauthorized access attempts: 0", "Exception reports are sent weekly.",
       "Standard error: 0.03", "Trial and Error: a memoir", "Mean squared error: 1.5", "Fix ECONNREFUSED on start",
-      "失败：3", "错误处理指南：如何重试", "找到 2 个问题：\n1. 登录失败：密码错误", "Erros comuns: 12",
-      "# Set-up\nIf you see connect ECONNREFUSED, start the database.",
+      "失败：3", "服务运行正常，未发现异常。", "错误处理指南：如何重试", "找到 2 个问题：\n1. 登录失败：密码错误",
+      "Erros comuns: 12", "# Set-up\nIf you see connect ECONNREFUSED, start the database.",
       "Found 2 pages.\n1. Fixing \"Authentication failed\" on push\n2. What ECONNREFUSED means",
       "Open issues:\n- TypeError: fetch failed\n- connect ECONNREFUSED 10.0.0.1:80", "- Error: a\n- Error: b",
       "Title: Error: connect ECONNREFUSED\nURL: https://example.com/1",
@@ -94,13 +94,22 @@ TEST_CASE("a result that is only about failures, or is empty") {
 }
 
 TEST_CASE("a result that may be either") {
-  const std::string text =
-      GENERATE(std::string(R"({"boats": ["Ada"], "error": "one dock did not answer"})"), R"({"status": "unhealthy"})",
-               R"({"connected": false})", "Failed to pay the dock\nPaint the hull",
-               "Rate limit exceeded\n\nEach key may make 60 requests a minute.",
-               "Error: no such file\n\n" + std::string(5000, 'a'));
+  const std::string text = GENERATE(
+      std::string(R"({"boats": ["Ada"], "error": "one dock did not answer"})"), R"({"status": "unhealthy"})",
+      R"({"connected": false})", R"({"boats": ["Ada"], "lastRun": {"status": "failed", "error": "ECONNREFUSED"}})",
+      R"({"imap": {"name": "imap", "connected": false, "error": "ECONNREFUSED"}})",
+      R"({"checks": [{"name": "imap", "connected": false, "error": "ECONNREFUSED"}]})",
+      "Failed to pay the dock\nPaint the hull", "Rate limit exceeded\n\nEach key may make 60 requests a minute.",
+      "Error: no such file\n\n" + std::string(5000, 'a'));
   CAPTURE(text);
   CHECK(reading_of(text) == ResultKind::doubtful);
+}
+
+TEST_CASE("of a part that reports an outage, only the error is quoted") {
+  const std::string text = R"({"bank": {"connected": false, "error": "Invalid credentials", "iban": "DE44"}})";
+  const Appraisal appraisal = appraise(tool("get_status"), result_of({text}));
+  CHECK(appraisal.reading == ResultKind::failure);
+  CHECK(appraisal.said == "Invalid credentials");
 }
 
 TEST_CASE("a tool that reads failures gets the benefit of the doubt, but not for an outage") {
