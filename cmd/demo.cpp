@@ -130,7 +130,7 @@ Result<Exit> demo(Run& run, const Options& options) {
     return Exit::failed;
   }
   narrate(
-      "\nAll went as told: only safe tools were called, and nothing temporary was left on the gateway.\n"
+      "\nThe demo worked, and its FAIL was on purpose. It called only safe tools, and left nothing temporary.\n"
       "For your own servers, run `mcp-smoke` (the saved gateway), `mcp-smoke URL` or `mcp-smoke .mcp.json`.");
   return Exit::passed;
 }

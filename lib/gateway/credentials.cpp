@@ -16,7 +16,9 @@ constexpr std::string_view default_scope = ".default";
 
 Result<Json> run_az(Processes& processes, const Texts& command, const std::stop_token& stop) {
   const auto az = processes.spawn({command, our_environment()});
-  if (!az) return fail(code::azure_token_failed("The Azure CLI gives us the token. {}", az.error().message));
+  if (!az)
+    return fail(
+        code::azure_token_failed("No Azure token was given, so we tried the Azure CLI. {}", az.error().message));
   Child& child = **az;
   for (const Deadline deadline = after(60s); !child.finished() || !child.ending(); child.pump(after(5ms))) {
     if (stop.stop_requested()) return fail(interruption());

@@ -185,7 +185,7 @@ std::string totals(const RunResult& run) {
   if (not_run > 0) text += fmt::format("; {} not run", count_of(not_run, "check"));
   const auto matched =
       std::ranges::count_if(run.servers, [](const auto& server) { return server.has(code::fail_on_matched); });
-  if (matched > 0) text += fmt::format("; --fail-on fails {}", matched);
+  if (matched > 0) text += fmt::format("; --fail-on turns {} of them into FAIL", matched);
   const bool was_paced = std::ranges::any_of(
       run.servers, [](const auto& server) { return server.has(code::paced) && server.status != Status::failed; });
   return fmt::format("{}: {} in {}{}", count_of(run.servers.size(), "server"), text, describe(Millis(run.duration_ms)),
