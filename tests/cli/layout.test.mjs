@@ -1,7 +1,7 @@
 // Holds the source tree to what CMakeLists.txt and the docs say about it.
 import assert from 'node:assert/strict';
-import { readFileSync, readdirSync } from 'node:fs';
-import { basename } from 'node:path';
+import { existsSync, readFileSync, readdirSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
 import { test } from 'node:test';
 
 const root = new URL('../../', import.meta.url);
@@ -87,4 +87,17 @@ test('every finding code is used', () => {
   assert.ok(codes.length > 0);
   const inRules = captures(read('lib/clients/rules.jsonc'), /"code": "([\w-]+)"/g).flat();
   assert.deepEqual(codes.filter(([name, id]) => !used.has(name) && !inRules.includes(id)), []);
+});
+
+test('every link in the manual leads to a file, and to a heading that it has', () => {
+  const files = [...readdirSync(root), ...readdirSync(new URL('docs', root)).map((name) => `docs/${name}`)];
+  const anchorOf = ([, heading]) => heading.toLowerCase().replace(/[^\w -]/g, '').replaceAll(' ', '-');
+  const anchorsIn = (page) => [...read(page).matchAll(/^#+ (.*)$/gm)].map(anchorOf);
+  for (const page of files.filter((name) => name.endsWith('.md'))) {
+    for (const [link, file, anchor] of read(page).matchAll(/\]\((?!http)([^)#]*)(?:#([^)]*))?\)/g)) {
+      const target = file ? join(dirname(page), file) : page;
+      assert.ok(existsSync(new URL(target, root)), `${page}: ${link}`);
+      assert.ok(!anchor || anchorsIn(target).includes(anchor), `${page}: ${link}`);
+    }
+  }
 });
