@@ -100,7 +100,11 @@ build_yaml-cpp() {
   local files=("$source"/src/*.cpp)
   archive yaml-cpp c++ -DYAML_CPP_STATIC_DEFINE -includecstdint "${files[@]#"$source"/}"
 }
-build_spdlog() { headers include/spdlog; }
+build_spdlog() {
+  headers include/spdlog
+  # Zig's Clang cannot evaluate fmt 10's FMT_STRING. It checks a plain literal just as well.
+  sed -i 's/ FMT_STRING(format_string)$/ format_string/' "$prefix/include/spdlog/common.h"
+}
 build_cli11() { headers include/CLI; }
 build_cpp-httplib() { headers httplib.h; }
 build_nlohmann-json() { headers include/nlohmann; }

@@ -39,7 +39,7 @@ Result<Fleet> list_and_select(const PlanRequest& request, std::span<const std::s
 /// Gives each server its entry. Returns a note about the entries that are left over.
 Result<Findings> bind_baseline(Fleet& fleet, BaselineFile baseline) {
   auto pairs = pair_up(fleet.identities(), identities_of(baseline.servers), Addresses::may_differ);
-  if (!baseline.is_updated && std::ranges::none_of(pairs, &std::optional<size_t>::has_value)) {
+  if (!baseline.is_updated && std::ranges::none_of(pairs, [](const auto& entry) { return entry.has_value(); })) {
     // One server has moved to another port, or its command has new arguments.
     if (fleet.named.size() == 1 && baseline.servers.size() == 1) {
       pairs[fleet.named.front()] = 0;
