@@ -179,10 +179,10 @@ std::optional<Secrets::Span> Secrets::match_at(std::string_view text, size_t sta
   };
   // In sorted order, the spellings that share most with the text stand on either side of it.
   auto after = spellings_.upper_bound(text);
-  for (const auto near : {after, after == spellings_.begin() ? after : std::prev(after)}) {
-    const size_t size = near == spellings_.end() ? 0 : shared_with(near->first);
-    if (size >= shortest_secret && size > near->second && is_cut(text, size))
-      return Span{start + near->second, start + size};
+  for (const auto neighbour : {after, after == spellings_.begin() ? after : std::prev(after)}) {
+    const size_t size = neighbour == spellings_.end() ? 0 : shared_with(neighbour->first);
+    if (size >= shortest_secret && size > neighbour->second && is_cut(text, size))
+      return Span{start + neighbour->second, start + size};
   }
   // A prefix of the text is the spelling just before it, or a prefix of what those two share.
   for (; after != spellings_.begin(); after = spellings_.upper_bound(text)) {

@@ -18,12 +18,12 @@ void check_never_patterns(Session& session, const Texts& listed) {
   for (const std::string& pattern : Texts(never)) {
     const auto fits = [&](const std::string& tool) { return fits_pattern(lower(tool), lower(pattern)); };
     if (std::ranges::any_of(listed, fits)) continue;
-    Texts near;
-    std::ranges::copy_if(listed, std::back_inserter(near), std::bind_front(is_near_miss, pattern));
-    append(never, near);
+    Texts misspelt;
+    std::ranges::copy_if(listed, std::back_inserter(misspelt), std::bind_front(is_near_miss, pattern));
+    append(never, misspelt);
     session.notes.add_distinct(code::never_unmatched(
         R"("{}" under "never" matches none of its tools.{})", pattern,
-        near.empty() ? "" : fmt::format(" In case it means {}, that was not called either.", list_some(near))));
+        misspelt.empty() ? "" : fmt::format(" In case it means {}, that was not called either.", list_some(misspelt))));
   }
 }
 
