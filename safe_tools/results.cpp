@@ -176,6 +176,8 @@ class Appraiser {
   Appraisal of_parts(const Json& parts, int depth) const {
     if (depth > most_wrappers || !parts.is_structured()) return {};
     for (const Json& part : parts) {
+      // A list may be long, so only the rows that could say "connected": false are opened.
+      if (parts.is_array() && std::ranges::none_of(part, [](const Json& value) { return value == false; })) continue;
       const Envelope envelope = open(part);
       // A row may describe any device or job, so it counts only if it says that it is down, and only as a doubt.
       const bool is_row = envelope.is_record || parts.is_array();
