@@ -32,8 +32,9 @@ void note_turned_off(Session& session, const Texts& listed) {
   std::set<std::string> settings;
   for (const std::string& tool : listed) {
     const auto setting = session.calls.turned_off(tool);
-    if (setting) tools.push_back(tool);
-    if (setting) settings.insert(*setting);
+    if (!setting) continue;
+    tools.push_back(tool);
+    settings.insert(*setting);
   }
   if (tools.empty()) return;
   session.notes.add(code::tool_turned_off("Never called, because of {}: {}.", fmt::join(settings, " and "),
