@@ -15,9 +15,13 @@ endfunction()
 # The data files in a folder are compiled in: `#include "curated.json.inc"` gives curated.json as a string literal.
 function(smoke_embed folder)
   file(GLOB data_files CONFIGURE_DEPENDS ${folder}/*.html ${folder}/*.json ${folder}/*.jsonc ${folder}/*.mustache ${folder}/*.roff)
+  list(FILTER data_files EXCLUDE REGEX "\\.schema\\.json$")  # only the tests read these
   foreach(data_file ${data_files})
     get_filename_component(data_name ${data_file} NAME)
     file(READ ${data_file} data)
+    if(data_name MATCHES "\\.jsonc$")  # without its indents and lines of comment, a table is read sooner
+      string(REGEX REPLACE "\n *(//[^\n]*)?" "\n" data "\n${data}")
+    endif()
     file(CONFIGURE OUTPUT embedded/${data_name}.inc CONTENT "R\"embedded(@data@)embedded\"" @ONLY)
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${data_file})
   endforeach()

@@ -7,27 +7,27 @@
 namespace smoke::cmd {
 namespace {
 
-using model::Event;
+using model::ConversationEvent;
 
 /// Each line starts with a label of ours, so that no text from a server or a model can pass for another kind of line.
-void print_event(Console& console, const Event& event) {
+void print_event(Console& console, const ConversationEvent& event) {
   const size_t most = console.verbosity() == Verbosity::verbose ? SIZE_MAX : 300;
   const auto print = [&](std::string_view label, std::string_view text) { console.say("{:<8} {}", label, text); };
-  if (event.kind == Event::Kind::text) {
+  if (event.kind == ConversationEvent::Kind::text) {
     for (const std::string& line : split(event.text, '\n')) print("model", line);
-  } else if (event.kind == Event::Kind::call) {
+  } else if (event.kind == ConversationEvent::Kind::call) {
     print("call", fmt::format("{} {}", event.tool, dump(event.arguments)));
-  } else if (event.kind == Event::Kind::not_run) {
+  } else if (event.kind == ConversationEvent::Kind::not_run) {
     print("not run", event.text);
   } else {
-    print(name_in(Event::kind_names, event.kind), excerpt(event.text, most));
+    print(name_in(ConversationEvent::kind_names, event.kind), excerpt(event.text, most));
   }
 }
 
-Json event_to_json(const Event& event) {
-  Json shown = object_of({{"step", event.step}, {"kind", name_in(Event::kind_names, event.kind)}});
-  if (event.kind != Event::Kind::text) shown["tool"] = event.tool;
-  event.kind == Event::Kind::call ? shown["arguments"] = event.arguments : shown["text"] = event.text;
+Json event_to_json(const ConversationEvent& event) {
+  Json shown = object_of({{"step", event.step}, {"kind", name_in(ConversationEvent::kind_names, event.kind)}});
+  if (event.kind != ConversationEvent::Kind::text) shown["tool"] = event.tool;
+  event.kind == ConversationEvent::Kind::call ? shown["arguments"] = event.arguments : shown["text"] = event.text;
   return shown;
 }
 
@@ -60,7 +60,7 @@ Result<void> check_tool_names(const model::Toolbox& toolbox, const model::Task& 
 
 Result<model::Summary> hold_conversation(const OpenSession& session, const PlannedServer& server,
                                          const model::Model& asked, const model::Task& task,
-                                         const std::function<void(const Event&)>& show) {
+                                         const std::function<void(const ConversationEvent&)>& show) {
   const safe_tools::CallPolicy policy = TRY(policy_after_handshake(server, session.client.server().name));
   if (policy.user.has_calls() || !policy.user.expect_tools.empty() || !policy.user.expect_text.empty())
     session.context.run.console.warn(R"(ask uses only "never" and "skip" from --safe-tools, and makes no checks.)");
@@ -106,7 +106,7 @@ Result<Exit> ask(Run& run, const Options& options) {
   const PlannedServer& server = planned.plan.servers.front();
 
   Json::array_t events;
-  const auto show = [&](const Event& event) {
+  const auto show = [&](const ConversationEvent& event) {
     if (options.outputs.json) return events.push_back(event_to_json(event));
     if (run.console.verbosity() != Verbosity::quiet) print_event(run.console, event);
   };

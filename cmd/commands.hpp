@@ -23,7 +23,7 @@ RunResult begin_result();
 /// Writes the outputs, and prints the results on `out`.
 Result<void> publish(Run& run, const report::Report& report, const Options& options, const Stream& out);
 /// dry_run.cpp: prints what a run with these options would do.
-Result<void> print_plan(Run& run, const Options& options, const Stream& out);
+Result<Exit> print_plan(Run& run, const Options& options, const Stream& out);
 
 /// The main job: plans, probes, writes the reports, and prints the results on `out`.
 Result<report::Report> run_and_publish(Run& run, const Options& options, const Stream& out);

@@ -8,11 +8,13 @@
 namespace smoke::cmd {
 namespace {
 
+/// A config file that was found, with its servers or why it cannot be read.
 struct ListedFile {
   Path path;
   Result<config::Config> config;
 };
 
+/// How a server is reached, as the list shows it.
 struct Address {
   std::string transport;  ///< "auto" if it would be detected
   std::string endpoint;

@@ -9,14 +9,14 @@ namespace {
 using demo::SignIn;
 
 /// A server in the story. Its first tool is the safe one, if it has one.
-struct Role {
-  demo::Connector connector;
+struct DemoServer {
+  demo::SimulatedConnector connector;
   bool installed = false;
   Status at_first = Status::passed;
   Status after_consent = at_first;
 };
 
-std::vector<Role> cast() {
+std::vector<DemoServer> cast() {
   // clang-format off
   return {
       {.connector = {"microsoftlearndocsmcpserver", "Microsoft Learn Docs MCP", SignIn::none,
@@ -64,8 +64,8 @@ Result<void> give_consent(Run& run, const report::Report& report) {
 std::vector<std::string> surprises(const report::Report& first, const report::Report& second,
                                    const demo::State& after) {
   std::vector<std::string> found;
-  for (const Role& role : cast()) {
-    const demo::Connector& connector = role.connector;
+  for (const DemoServer& role : cast()) {
+    const demo::SimulatedConnector& connector = role.connector;
     const bool keyless = connector.sign_in == SignIn::none;
     const auto went = [&](const report::Report& report, Status status) {
       const auto server = std::ranges::find(report->servers, connector.api_name,
@@ -91,7 +91,7 @@ std::vector<std::string> surprises(const report::Report& first, const report::Re
 Result<Exit> demo(Run& run, const Options& options) {
   demo::SimulatedGateway gateway;
   TRY(gateway.start({}));
-  for (const Role& role : cast()) {
+  for (const DemoServer& role : cast()) {
     gateway.change([&](demo::State& state) { state.catalog.push_back(role.connector); });
     if (role.installed) gateway.install(role.connector.api_name, role.connector.api_name);
   }

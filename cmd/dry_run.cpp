@@ -13,7 +13,7 @@ Texts credentials_of(const PlannedServer& planned, const Forecast& forecast) {
   for (const std::string& name : planned.server.credentials.names)
     sources.push_back(name + (has_entry ? ", from its entry" : ""));
   for (const Field& header : credentials.flag_headers) sources.push_back(header.name + ", from -H");
-  if (credentials.oauth && credentials.oauth != auth::Settings()) {
+  if (credentials.oauth && credentials.oauth != auth::OAuthSettings()) {
     sources.push_back(fmt::format("OAuth{}, from {}",
                                   credentials.oauth->client_credentials ? " client credentials" : "",
                                   credentials.uses_oauth_flags ? "the flags" : "its entry"));
@@ -117,9 +117,20 @@ std::string server_as_text(const Json& server) {
   return text + findings_as_text(server, "  ") + '\n';
 }
 
+/// An entry that cannot be used would fail the real run, so it fails this one too.
+Exit exit_for_errors_in(const Plan& plan) {
+  Exit worst = Exit::passed;
+  for (const PlannedServer& planned : plan.servers) {
+    for (const Finding& finding : planned.server.findings) {
+      if (finding.is_error()) worst = std::max(worst, exit_for(finding));
+    }
+  }
+  return worst;
+}
+
 }  // namespace
 
-Result<void> print_plan(Run& run, const Options& options, const Stream& out) {
+Result<Exit> print_plan(Run& run, const Options& options, const Stream& out) {
   const PlannedRun planned = TRY(make_plan(run, options));
   Texts first_changes;
   for (const auto& source : planned.sources) append(first_changes, TRY(source->forecast_begin()));
@@ -138,7 +149,7 @@ Result<void> print_plan(Run& run, const Options& options, const Stream& out) {
     plan["servers"].push_back(server_to_json(servers[index], TRY(forecasts[index]), options.run.probe, run.secrets));
   if (options.outputs.json) {
     out.text << dump_pretty(plan) << '\n';
-    return {};
+    return exit_for_errors_in(planned.plan);
   }
   for (const std::string& change : texts_at(plan, "changes"))
     out.text << "First, on the gateway: " << printable(change) << "\n\n";
@@ -149,7 +160,7 @@ Result<void> print_plan(Run& run, const Options& options, const Stream& out) {
                           options.run.limit
                               ? fmt::format(", of which --limit lets the first {} be probed", *options.run.limit)
                               : "");
-  return {};
+  return exit_for_errors_in(planned.plan);
 }
 
 }  // namespace smoke::cmd

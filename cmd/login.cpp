@@ -72,7 +72,7 @@ Result<Exit> login(Run& run, const Options& options) {
                          : lease.oauth ? sign_in_directly(workspace.context, server, lease, options, findings)
                                        : why_no_sign_in(planned, lease);
     append(findings, workspace.notes.take());
-    const Release release = lease.release(Use::worked);
+    const Release release = lease.release(LeaseOutcome::worked);
     append(findings, release.findings);
     if (!outcome) findings.push_back(outcome.error());
     const Exit exit = print_findings(run, findings);

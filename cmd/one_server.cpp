@@ -75,7 +75,7 @@ Result<SessionEnd> with_session(Run& run, const PlannedRun& planned, const mcp::
     const auto connected = client.connect();
     faults = connected ? work({client, workspace.context}) : Findings{connected.error()};
   });
-  const Release release = lease.release(Use::worked);
+  const Release release = lease.release(LeaseOutcome::worked);
   if (!release.kept.empty()) run.console.print(run.console.err, "Created and kept: " + join(release.kept, ", "));
 
   SessionEnd end{lease.findings, lease.consent_link};

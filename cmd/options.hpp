@@ -24,7 +24,7 @@ struct Options {
   Shard shard;
   bool render = false;
   bool dry_run = false;
-  gateway::Options gateway;
+  gateway::GatewayOptions gateway;
   RunOptions run;
   safe_tools::CallPolicy calls;
   std::vector<Path> safe_tools_files;
@@ -35,12 +35,12 @@ struct Options {
   Texts variables;
   std::vector<Path> env_files;
   net::NetworkOptions network;
-  auth::Settings oauth;
+  auth::OAuthSettings oauth;
   Path client_key_file;
   Millis sign_in_limit = 5min;
   std::string params;
   Elicitation elicitation = Elicitation::from_values;
-  model::Settings model;
+  model::ModelSettings model;
   model::Task task;
 
   report::Outputs outputs;

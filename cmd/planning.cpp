@@ -36,8 +36,8 @@ Result<void> require_file(const std::string& operand, const Options& options) {
 }
 
 /// With their variables filled in and their files read.
-Result<auth::Settings> oauth_flags(const Options& options, const config::Variables& variables) {
-  auth::Settings flags = options.oauth;
+Result<auth::OAuthSettings> oauth_flags(const Options& options, const config::Variables& variables) {
+  auth::OAuthSettings flags = options.oauth;
   for (const auto field : auth::text_settings) {
     if (!(flags.*field).empty()) flags.*field = TRY(variables.expand(flags.*field, "an OAuth flag"));
   }
@@ -117,7 +117,7 @@ Result<void> open_sources(Run& run, const Options& options, PlannedRun& planned)
 
   if (!options.headers.empty())
     return cannot_run("-H needs a URL to go to.\nThe gateway's servers get their keys from the gateway.");
-  gateway::Options settings = options.gateway;
+  gateway::GatewayOptions settings = options.gateway;
   settings.rerun_flags = options.repeated.to_test;
   const auto gateway = gateway::Gateway::open(run, settings);
   const bool names_nothing = options.verb == Verb::test && options.only.empty() && settings.config_file.empty();

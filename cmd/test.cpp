@@ -73,7 +73,7 @@ Result<report::Report> run_and_publish(Run& run, const Options& options, const S
 }
 
 Result<Exit> test(Run& run, const Options& options) {
-  if (options.dry_run) return print_plan(run, options, run.console.out).map([] { return Exit::passed; });
+  if (options.dry_run) return print_plan(run, options, run.console.out);
   return exit_for(*TRY(run_and_publish(run, options, run.console.out)));
 }
 

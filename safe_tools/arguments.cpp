@@ -112,6 +112,7 @@ bool is_usable(const Json& offered) {
   return text.size() <= longest_value && !contains(text, "://");
 }
 
+/// Makes up values for one tool's parameters.
 class Filler {
  public:
   enum class Extras { none, helpful };

@@ -48,12 +48,16 @@ std::string pattern_for(const Suspect& suspect) {
 /// Drops a clause that only says what was tried, as in `Failed to search for "test": ...`. It stays if the reason that
 /// follows may be about what it names, as "not found" may be and "no such table" is not.
 std::string without_attempts(std::string_view error) {
-  static const Regex attempt(
-      R"((?i)(?<![^:.,;])(?![^:.;]{0,140}(?:pars|valid|requir|missing)))"
-      R"([^:.,;]{0,60}\b(?:failed|unable to|could not|error \w+ing)\b[^:.;]{0,80}: )"
-      R"((?:(?=.{0,60}\b(?:table|relation|column|index)\b)|(?!.{0,60}\b(?:40[04]|422|not (?:found|exist|an? |valid)|)"
-      R"(doesn't exist|no such|no \w+ (?:found|with|match)|bad request|invalid|malformed|unsupported|unknown (?!error)|)"
-      R"(too (?:short|long|broad)|must|should|syntax))))");
+  constexpr std::string_view start_of_clause = "(?<![^:.,;])";
+  constexpr std::string_view about_input = "[^:.;]{0,140}(?:pars|valid|requir|missing)";  // Failed to parse the date
+  constexpr std::string_view what_was_tried =                                             // Unable to open the boat:
+      R"([^:.,;]{0,60}\b(?:failed|unable to|could not|error \w+ing)\b[^:.;]{0,80}: )";
+  constexpr std::string_view about_database = R"(.{0,60}\b(?:table|relation|column|index)\b)";
+  constexpr std::string_view absent = R"(404|not (?:found|exist)|doesn't exist|no such|no \w+ (?:found|with|match))";
+  constexpr std::string_view wrong = "400|422|not (?:an? |valid)|bad request|invalid|malformed|unsupported|syntax";
+  constexpr std::string_view unfit = "unknown (?!error)|too (?:short|long|broad)|must|should";
+  static const Regex attempt(fmt::format(R"((?i){}(?!{}){}(?:(?={})|(?!.{{0,60}}\b(?:{}|{}|{}))))", start_of_clause,
+                                         about_input, what_was_tried, about_database, absent, wrong, unfit));
   return attempt.replace(error, " ");
 }
 
@@ -73,11 +77,13 @@ std::string without_echoes(std::string_view error, const std::vector<Suspect>& s
 }
 
 bool is_accused(const Suspect& suspect, std::string_view error) {
-  static const Regex wanted(R"((?i)\b(?:required?|requires|missing|must|provide|specify|supply|pass|needs?|needed|)"
-                            R"(either|at least one|expected|empty|not (?:provided|specified|given|set))\b|)"
-                            R"(\bno [\w ]{1,30}(?:provided|specified|given|set)\b)");
-  static const Regex refused(R"((?i)invalid|\b(?:not|no|cannot|unknown|unsupported|unrecogni[sz]ed|malformed|bad|)"
-                             R"(should|too (?:short|long|small|big|broad)|out of range|syntax)\b|n't\b)");
+  constexpr std::string_view demands = "required?|requires|must|provide|specify|supply|pass|needs?|needed|expected";
+  constexpr std::string_view lacks = "missing|empty|either|at least one";
+  constexpr std::string_view not_given = R"((?:not |no [\w ]{1,30})(?:provided|specified|given|set))";
+  static const Regex wanted(fmt::format(R"((?i)\b(?:{}|{}|{})\b)", demands, lacks, not_given));
+  constexpr std::string_view denials = "not|no|cannot|unknown|unsupported|unrecogni[sz]ed";
+  constexpr std::string_view faults = "malformed|bad|should|too (?:short|long|small|big|broad)|out of range|syntax";
+  static const Regex refused(fmt::format(R"((?i)invalid|n't\b|\b(?:{}|{})\b)", denials, faults));
   static const Regex quoted(R"(^["'`].*["'`]$)");
   static const Regex of_database(R"((?i)\b(?:column|relation|table) \W?$)");
   return std::ranges::any_of(Regex(pattern_for(suspect)).find_all(error), [&](const Regex::Match& match) {
@@ -100,14 +106,18 @@ bool is_accused(const Suspect& suspect, std::string_view error) {
 }  // namespace
 
 bool blames_our_arguments(const Tool& tool, const Call& call, std::string_view error) {
+  return call.arguments_are_ours && blames_arguments(tool, call, error);
+}
+
+bool blames_arguments(const Tool& tool, const Call& call, std::string_view error) {
   const cause::Diagnosis diagnosis = cause::diagnose(error);
   error = error.substr(0, longest_error);
-  if (!call.arguments_are_ours || !is_of_readable_size(tool.input_schema)) return false;
+  if (!is_of_readable_size(tool.input_schema)) return false;
   if (diagnosis.is_servers_own() && diagnosis.cause != Cause::needs_setup) return false;
   std::vector<Suspect> suspects;
   gather(Shape(tool.input_schema), call.arguments, 0, suspects);
   const std::string complaint = without_echoes(error, suspects);
-  // A missing file or table is our fault only if we gave its name.
+  // A missing file or table is the fault of the call only if the call gave its name.
   return std::ranges::any_of(suspects, [&](const Suspect& suspect) {
     return (!diagnosis.is_servers_own() || suspect.kind == Suspect::Kind::value) && is_accused(suspect, complaint);
   });

@@ -5,8 +5,10 @@
 
 namespace smoke::safe_tools {
 
-/// Whether the error names one of the tool's declared parameters or a value that we made up, and so says nothing of
-/// the server's health. A page size and a user's own arguments are never to blame.
+/// Whether the error complains of a declared parameter or of a value that was sent, and so says nothing of the server's
+/// health. A page size is never to blame.
+bool blames_arguments(const Tool& tool, const Call& call, std::string_view error);
+/// The same, if we made the arguments up. An error about a user's own is for the user to see.
 bool blames_our_arguments(const Tool& tool, const Call& call, std::string_view error);
 
 /// The tool that the error tells the caller to use first, as in "Not connected. Call connect_db first."

@@ -58,7 +58,7 @@ Clearance check_parameter(const Shape::Property& parameter, const Wording& wordi
   return {};
 }
 
-/// Checks the keys of every "properties" object, at any depth and in every branch.
+/// Checks the keys of every "properties" object at any depth, even under a keyword that JSON Schema does not have.
 template <class Check>
 Clearance check_properties(const Json& root, const Json& part, const Check& check) {
   if (!part.is_structured()) return {};

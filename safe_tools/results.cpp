@@ -115,6 +115,7 @@ bool has_error_flag(const Json& result) {
   });
 }
 
+/// Reads the parts of one tool's result, and says whether each is work or an error.
 class Appraiser {
  public:
   explicit Appraiser(const Tool& tool) : reads_failures_(Words::opening(tool.name).has(Sense::record_of_failures)) {}

@@ -27,17 +27,24 @@ Appraisal appraise(const Tool& tool, const Json& result);
 /// Reads the words, and compiles the patterns that nearly every result needs.
 void prepare_to_judge();
 
-/// A way in which a text can begin. The first that fits decides.
+/// One way in which a text can begin. The unit tests run the example.
+struct TextForm {
+  std::string_view pattern;
+  std::string_view example;
+};
+/// What a text is, if it begins in any of these forms. The first rule that fits decides.
 struct TextRule {
   ResultKind reading;
   std::string_view sign;
-  Regex pattern;
-  std::vector<std::string_view> examples;  ///< which the unit tests run
+  std::vector<TextForm> forms;
+  Regex pattern;  ///< of all the forms
 };
 /// Whether a text has a sign of lib/cause. Those are most of the patterns, and most texts need not wait for them to
 /// compile.
 enum class Symptoms { none, some };
 std::span<const TextRule> text_rules(Symptoms symptoms = Symptoms::some);
+/// One pattern for the start of a text, past any emoji or Markdown.
+Regex compile_forms(std::span<const TextForm> forms, Symptoms symptoms = Symptoms::some);
 
 /// How a runtime spells a failed system call, which prose seldom does: "connect ECONNREFUSED", "[Errno 2]".
 inline constexpr std::string_view system_error =

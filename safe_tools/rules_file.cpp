@@ -8,51 +8,53 @@ namespace {
 
 constexpr int format_version = 1;
 
-struct Kind {
+/// What a value must be, and the words for that in an error.
+struct ValueKind {
   std::string_view name;
   bool (*admits)(const Json&);
 };
 
 bool is_text(const Json& value) { return value.is_string() && value != ""; }
 
-constexpr Kind a_text{"a string that is not empty", is_text};
-constexpr Kind an_object{"an object", [](const Json& value) { return value.is_object(); }};
-constexpr Kind a_boolean{"true or false", [](const Json& value) { return value.is_boolean(); }};
-constexpr Kind a_count{"a whole number from 1",
-                       [](const Json& value) { return value.is_number_integer() && value >= 1; }};
-constexpr Kind some_texts{"an array of strings that are not empty",
-                          [](const Json& value) { return value.is_array() && std::ranges::all_of(value, is_text); }};
+constexpr ValueKind a_text{"a string that is not empty", is_text};
+constexpr ValueKind an_object{"an object", [](const Json& value) { return value.is_object(); }};
+constexpr ValueKind a_boolean{"true or false", [](const Json& value) { return value.is_boolean(); }};
+constexpr ValueKind a_count{"a whole number from 1",
+                            [](const Json& value) { return value.is_number_integer() && value >= 1; }};
+constexpr ValueKind some_texts{"an array of strings that are not empty", [](const Json& value) {
+                                 return value.is_array() && std::ranges::all_of(value, is_text);
+                               }};
 
 bool is_pointer(const std::string& text) {
   static const Regex pointer("^(?:/(?:[^~/]|~[01])*+)*+$");
   return pointer.matches(text);
 }
 
-constexpr Kind some_objects{"an array of objects", [](const Json& value) {
-                              return value.is_array() && std::ranges::all_of(value, &Json::is_object);
-                            }};
-constexpr Kind names_of_pointers{R"(an object of JSON pointers, such as {"id": "/items/0/id"})", [](const Json& value) {
-                                   const auto fits = [](const Json& one) {
-                                     return one.is_string() && is_pointer(text_at(one));
-                                   };
-                                   return value.is_object() && std::ranges::all_of(value, fits);
+constexpr ValueKind some_objects{"an array of objects", [](const Json& value) {
+                                   return value.is_array() && std::ranges::all_of(value, &Json::is_object);
                                  }};
-constexpr Kind values_by_pointer{
+constexpr ValueKind names_of_pointers{
+    R"(an object of JSON pointers, such as {"id": "/items/0/id"})", [](const Json& value) {
+      const auto fits = [](const Json& one) { return one.is_string() && is_pointer(text_at(one)); };
+      return value.is_object() && std::ranges::all_of(value, fits);
+    }};
+constexpr ValueKind values_by_pointer{
     R"(an object with JSON pointers for keys, such as {"/total": 42})", [](const Json& value) {
       return value.is_object() && std::ranges::all_of(members_at(value) | std::views::keys, is_pointer);
     }};
 
-struct Field {
+/// A key that an object of the file may have.
+struct KnownKey {
   std::string_view name;
-  Kind kind;
+  ValueKind kind;
 };
 
-Result<void> check_fields(const Json& value, std::initializer_list<Field> fields, std::string_view prefix = "") {
+Result<void> check_fields(const Json& value, std::initializer_list<KnownKey> fields, std::string_view prefix = "") {
   for (const auto& [name, given] : members_at(value)) {
-    const Field* field = std::ranges::find(fields, name, &Field::name);
+    const KnownKey* field = std::ranges::find(fields, name, &KnownKey::name);
     if (field == fields.end()) {
       std::vector<std::string_view> known;
-      for (const Field& one : fields) known.push_back(one.name);
+      for (const KnownKey& one : fields) known.push_back(one.name);
       return fail(
           code::file_malformed("unknown field \"{}{}\"; the fields are {}", prefix, name, fmt::join(known, ", ")));
     }

@@ -3,16 +3,17 @@
 #include <ranges>
 
 #include "base/text.hpp"
-#include "schema/validate.hpp"
+#include "schema/alternatives.hpp"
 
 namespace smoke::safe_tools {
 namespace {
 
-constexpr size_t most_parts = 8;
+constexpr size_t most_steps = 512;
 constexpr size_t most_members = 256;
 constexpr size_t most_schema_values = 4'000;
 constexpr size_t most_text_bytes = 256 << 10;
 
+/// How much of a schema has been counted so far.
 struct Size {
   size_t values = 0;
   size_t text_bytes = 0;
@@ -28,20 +29,9 @@ bool fits(const Json& value, Size& size) {
 
 }  // namespace
 
-Shape::Shape(const Json& root, const Json& schema) : root_(&root) { include(schema); }
-
-void Shape::include(const Json& schema) {
-  if (!schema.is_object() || parts_.size() == most_parts || has(parts_, &schema)) return;
-  parts_.push_back(&schema);
-  if (const std::string reference = text_at(schema, "$ref"); !reference.empty()) {
-    if (const Json* target = schema::resolve_pointer(*root_, reference)) include(*target);
-  }
-  for (const Json& part : list_at(schema, "allOf")) include(part);
-  for (const char* keyword : {"anyOf", "oneOf"}) {
-    const auto& branches = list_at(schema, keyword);
-    const auto branch = std::ranges::find_if(branches, [](const Json& one) { return text_at(one, "type") != "null"; });
-    if (branch != branches.end()) include(*branch);
-  }
+Shape::Shape(const Json& root, const Json& schema) : root_(&root) {
+  schema::WorkLimit work(most_steps);
+  parts_ = std::move(schema::AlternativeReader(root, work, {.first_branch_only = true}).parts_of(schema).front());
 }
 
 const Json& Shape::operator[](std::string_view keyword) const {

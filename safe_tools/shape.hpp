@@ -30,8 +30,6 @@ class Shape {
   Shape items() const { return {*root_, (*this)["items"]}; }
 
  private:
-  void include(const Json& schema);
-
   const Json* root_;
   std::vector<const Json*> parts_;
 };

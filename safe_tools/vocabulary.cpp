@@ -5,8 +5,8 @@
 #include <array>
 #include <unordered_map>
 
+#include "base/table.hpp"
 #include "base/text.hpp"
-#include "schema/table.hpp"
 
 namespace smoke::safe_tools {
 namespace {
@@ -35,10 +35,11 @@ constexpr uint64_t opens_phrase = 1ULL << list_names.size();
 
 Texts entries_at(const Json& lists, std::string_view name) { return split(join(texts_at(lists, name), " "), ' '); }
 
+/// The senses of each word of words.jsonc.
 class Vocabulary {
  public:
   Vocabulary() {
-    const Json lists = schema::load_table(
+    const Json lists = load_table(
 #include "words.jsonc.inc"
     );
     senses_.reserve(4096);

@@ -16,10 +16,11 @@ constexpr size_t longest_description = 32 << 10;
 constexpr size_t fewest_leading_words = 3;  // fewer are a label, such as "Beta:"
 
 std::vector<std::string> sentences_of(std::string_view description) {
+  constexpr std::string_view markup = R"(</?\w+>|https?://\S+)";
   // A snake_case word is as a rule another tool's name, but "api_key" is a field of the result.
-  static const Regex markup_and_other_tools(
-      R"(</?\w+>|https?://\S+|\b(?!\w*(?:key|token|secret|password)s?\b)[a-zA-Z0-9]++_\w+|)"
-      R"(\b(?:any|other|another) tools? (?:that|which)\b[^.\n]*)");
+  constexpr std::string_view tool_name = R"(\b(?!\w*(?:key|token|secret|password)s?\b)[a-zA-Z0-9]++_\w+)";
+  constexpr std::string_view other_tools = R"(\b(?:any|other|another) tools? (?:that|which)\b[^.\n]*)";
+  static const Regex markup_and_other_tools(fmt::format("{}|{}|{}", markup, tool_name, other_tools));
   static const Regex listings(R"([,/&+])");
   static const Regex wrapped_lines(R"(\n[ \t]*+(?=[a-z]))");
   // What follows "Returns:" is a thing, even if it could be a verb.

@@ -15,6 +15,7 @@ foreach(folder ${unit_folders})
   smoke_precompile(unit-${name})
   add_test(NAME unit-${name} COMMAND unit-${name})
 endforeach()
+target_compile_definitions(unit-schema PRIVATE SMOKE_SOURCE="${PROJECT_SOURCE_DIR}")
 
 # Built by scripts/fuzz alone, since it needs Clang.
 add_executable(fuzzer EXCLUDE_FROM_ALL fuzz/targets.cpp)

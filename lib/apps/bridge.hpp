@@ -10,7 +10,7 @@ inline constexpr int first_frame_height = 600;
 inline constexpr int most_frame_height = 2000;
 
 /// The tool call that a page is opened for.
-struct Opening {
+struct OpeningCall {
   Json tool;       ///< its definition
   Json arguments;  ///< these two are null if it was not called
   Json result;
@@ -22,7 +22,7 @@ using Forward = std::function<Result<Json>(const std::string& method, const Json
 /// One page's conversation with its host.
 class Bridge {
  public:
-  Bridge(const Page& page, const Opening& opening, Forward forward)
+  Bridge(const Page& page, const OpeningCall& opening, Forward forward)
       : page_(page), opening_(opening), forward_(std::move(forward)) {}
 
   /// Takes a message from the page. What the host says to it goes to `outbox`.
@@ -53,7 +53,7 @@ class Bridge {
   void hear(std::string_view method, const Json& params);
 
   const Page& page_;
-  const Opening& opening_;
+  const OpeningCall& opening_;
   Forward forward_;
   Stage stage_ = Stage::silent;
   std::string handshake_flaw_;

@@ -73,14 +73,14 @@ class TagReader {
   size_t place_ = 0;
 };
 
-std::optional<Use> use_of_tag(const Tag& tag) {
+std::optional<UrlPurpose> use_of_tag(const Tag& tag) {
   const bool runs = one_of(lower(tag.get("type")), {"", "module", "text/javascript", "application/javascript"});
-  if (tag.name == "script" && runs && !tag.attributes.contains("nomodule")) return Use::script;
-  if (tag.name == "link" && has(split(lower(tag.get("rel")), ' '), "stylesheet")) return Use::style;
-  if (tag.name == "img") return Use::image;
-  if (tag.name == "video" || tag.name == "audio") return Use::media;
-  if (tag.name == "iframe") return Use::frame;
-  if (tag.name == "base") return Use::base;
+  if (tag.name == "script" && runs && !tag.attributes.contains("nomodule")) return UrlPurpose::script;
+  if (tag.name == "link" && has(split(lower(tag.get("rel")), ' '), "stylesheet")) return UrlPurpose::style;
+  if (tag.name == "img") return UrlPurpose::image;
+  if (tag.name == "video" || tag.name == "audio") return UrlPurpose::media;
+  if (tag.name == "iframe") return UrlPurpose::frame;
+  if (tag.name == "base") return UrlPurpose::base;
   return std::nullopt;
 }
 
@@ -106,18 +106,18 @@ Findings check_tags(const Page& page) {
   TagReader reader(page.html);
   for (auto tag = reader.next(); tag && findings.size() < most_tag_findings; tag = reader.next()) {
     const auto use = use_of_tag(*tag);
-    std::string written = tag->get(use == Use::style || use == Use::base ? "href" : "src");
+    std::string written = tag->get(use == UrlPurpose::style || use == UrlPurpose::base ? "href" : "src");
     if (!use || written.empty()) continue;
     if (written.starts_with("//")) written.insert(0, "https:");
     if (!base && !has_scheme.matches(written)) {
-      if (use != Use::base) findings.push_back(relative(page.name, *use, written));
+      if (use != UrlPurpose::base) findings.push_back(relative(page.name, *use, written));
       continue;
     }
     const auto url = base ? base->resolve(written) : net::Url::parse(written);
     if (!url) continue;  // data: and the like
     if (!page.policy.allows(*use, *url)) {
       findings.push_back(undeclared(page.name, *use, url->text));
-    } else if (use == Use::base && !base) {
+    } else if (use == UrlPurpose::base && !base) {
       base = url;
     }
   }

@@ -28,7 +28,7 @@ constexpr std::array<Directive, 9> directives{{
 }};
 constexpr std::array origin_lists{"connectDomains", "resourceDomains", "frameDomains", "baseUriDomains"};
 
-const Directive& directive_for(Use use) { return directives.at(static_cast<size_t>(use)); }
+const Directive& directive_for(UrlPurpose use) { return directives.at(static_cast<size_t>(use)); }
 
 /// One entry of a list, such as https://*.example.com:8443/lib/. What it leaves out is empty.
 struct Origin {
@@ -67,8 +67,8 @@ bool may_be_local(const std::string& host) {
   return local.matches(host);
 }
 
-Finding lacking(const std::string& app, Use use, const std::string& url, std::string_view why) {
-  const Code& kind = use == Use::script ? code::app_script_blocked : code::app_request_blocked;
+Finding lacking(const std::string& app, UrlPurpose use, const std::string& url, std::string_view why) {
+  const Code& kind = use == UrlPurpose::script ? code::app_script_blocked : code::app_request_blocked;
   // A query may hold a key, or the tool's content.
   return kind("{} needs {} {}, {}.", app, directive_for(use).noun, excerpt(url.substr(0, url.find_first_of("?#"))),
               why);
@@ -76,11 +76,11 @@ Finding lacking(const std::string& app, Use use, const std::string& url, std::st
 
 }  // namespace
 
-Use use_of_directive(std::string_view directive) {
-  if (directive == "worker-src") return Use::script;
+UrlPurpose use_of_directive(std::string_view directive) {
+  if (directive == "worker-src") return UrlPurpose::script;
   const auto* found =
       std::ranges::find_if(directives, [&](const auto& row) { return directive.starts_with(row.name); });
-  return found == directives.end() ? Use::other : static_cast<Use>(found - directives.data());
+  return found == directives.end() ? UrlPurpose::other : static_cast<UrlPurpose>(found - directives.data());
 }
 
 Result<Policy> Policy::read(const Json& csp, const std::string& app) {
@@ -120,7 +120,7 @@ std::string Policy::header() const {
   return text;
 }
 
-bool Policy::allows(Use use, const net::Url& url) const {
+bool Policy::allows(UrlPurpose use, const net::Url& url) const {
   return std::ranges::any_of(sources(directive_for(use).list), [&](const std::string& entry) {
     const auto origin = origin_in(entry);
     return origin && covers(*origin, url) && covers_path(*origin, url);
@@ -151,7 +151,7 @@ std::string Policy::proxy_bypass() const {
   return rules;
 }
 
-Finding undeclared(const std::string& app, Use use, const std::string& url) {
+Finding undeclared(const std::string& app, UrlPurpose use, const std::string& url) {
   const std::string_view list = directive_for(use).list;
   if (list.empty()) return lacking(app, use, url, "which a host blocks").with_hint("Open links with ui/open-link.");
   const auto parsed = net::Url::parse(url);
@@ -161,13 +161,13 @@ Finding undeclared(const std::string& app, Use use, const std::string& url) {
           fmt::format("Add {} to _meta.ui.csp.{} of the item that resources/read returns.", excerpt(origin), list));
 }
 
-Finding relative(const std::string& app, Use use, const std::string& path) {
+Finding relative(const std::string& app, UrlPurpose use, const std::string& path) {
   return lacking(app, use, path, "but a host serves only the page itself")
       .with_hint(
           "Put it into the page, as vite-plugin-singlefile does, or give it a whole URL and declare its origin.");
 }
 
-Finding unloaded(const std::string& app, Use use, const std::string& url, std::string_view why) {
+Finding unloaded(const std::string& app, UrlPurpose use, const std::string& url, std::string_view why) {
   return lacking(app, use, url, fmt::format("which did not load: {}", why))
       .with_hint("Check the URL, its CORS headers, and that this machine reaches it without a proxy.");
 }

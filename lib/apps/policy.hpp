@@ -7,9 +7,9 @@
 namespace smoke::apps {
 
 /// What a page wants a URL for.
-enum class Use { script, style, image, font, media, frame, connection, base, other };
+enum class UrlPurpose { script, style, image, font, media, frame, connection, base, other };
 /// From a directive of a Content-Security-Policy, such as script-src-elem.
-Use use_of_directive(std::string_view directive);
+UrlPurpose use_of_directive(std::string_view directive);
 
 /// Lists of origins, none of which can break out of its place in a header.
 class Policy {
@@ -19,7 +19,7 @@ class Policy {
 
   /// The Content-Security-Policy that a host serves the page with.
   std::string header() const;
-  bool allows(Use use, const net::Url& url) const;
+  bool allows(UrlPurpose use, const net::Url& url) const;
   /// Whether it is declared for any use.
   bool declares(const net::Url& url) const;
   /// The declared hosts and ports, as a browser's list of what does not go through its proxy.
@@ -37,10 +37,10 @@ class Policy {
 };
 
 /// The finding for a URL that the policy does not allow.
-Finding undeclared(const std::string& app, Use use, const std::string& url);
+Finding undeclared(const std::string& app, UrlPurpose use, const std::string& url);
 /// The finding for a URL such as ./main.js.
-Finding relative(const std::string& app, Use use, const std::string& path);
+Finding relative(const std::string& app, UrlPurpose use, const std::string& path);
 /// The finding for a URL that is allowed, and does not load.
-Finding unloaded(const std::string& app, Use use, const std::string& url, std::string_view why);
+Finding unloaded(const std::string& app, UrlPurpose use, const std::string& url, std::string_view why);
 
 }  // namespace smoke::apps

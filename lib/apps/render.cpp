@@ -39,13 +39,13 @@ constexpr std::string_view read_shown_text = R"((function text(node) {
 /// A request of the page's that has not ended.
 struct Load {
   std::string url;
-  Use use = Use::other;
+  UrlPurpose use = UrlPurpose::other;
 };
 
-Use use_of_type(std::string_view type) {
+UrlPurpose use_of_type(std::string_view type) {
   // In the order of Use.
   constexpr std::array<std::string_view, 6> types{"Script", "Stylesheet", "Image", "Font", "Media", "Document"};
-  return named_in<Use>(types, type).value_or(Use::connection);
+  return named_in<UrlPurpose>(types, type).value_or(UrlPurpose::connection);
 }
 
 /// One page in a browser context of its own, which shares no cookies or storage with any other.
@@ -120,7 +120,7 @@ class Tab {
       if (connected >= most_rounds && !awaits_script()) break;
     }
     for (const auto& [id, load] : loads_) {
-      if (load.use == Use::script) add(unloaded(page_.name, load.use, load.url, "no answer came in time"));
+      if (load.use == UrlPurpose::script) add(unloaded(page_.name, load.use, load.url, "no answer came in time"));
     }
     if (!bridge_.is_connected()) seen_.findings.push_back(bridge_.handshake_fault());
     return {};
@@ -132,7 +132,7 @@ class Tab {
   }
 
   bool awaits_script() const {
-    return std::ranges::any_of(loads_, [](const auto& entry) { return entry.second.use == Use::script; });
+    return std::ranges::any_of(loads_, [](const auto& entry) { return entry.second.use == UrlPurpose::script; });
   }
 
   Result<void> take_picture() {
@@ -242,7 +242,7 @@ class Tab {
     if (method == "Network.requestWillBeSent" && loads_.size() < most_requests_under_way) {
       const Load load{text_at(params, "request", "url"), use_of_type(view_at(params, "type"))};
       // The end of a frame's or a worker's own request is told to another session.
-      const bool ends_elsewhere = load.use == Use::frame || text_at(params, "loaderId").empty();
+      const bool ends_elsewhere = load.use == UrlPurpose::frame || text_at(params, "loaderId").empty();
       if (load.url.starts_with("http") && !ends_elsewhere) loads_[id] = load;
     }
     const auto found = loads_.find(id);
@@ -257,7 +257,7 @@ class Tab {
     } else if (method == "Network.loadingFailed") {
       const std::string cors = text_at(params, "corsErrorStatus", "corsError");
       const bool is_known =
-          at(params, "blockedReason") == "csp" || (at(params, "canceled") == true && use != Use::script);
+          at(params, "blockedReason") == "csp" || (at(params, "canceled") == true && use != UrlPurpose::script);
       if (!is_known) add(unloaded(page_.name, use, url, cors.empty() ? text_at(params, "errorText") : cors));
     } else if (method != "Network.loadingFinished") {
       return;
@@ -271,7 +271,7 @@ class Tab {
     if (one_of(kind, {"kEvalViolation", "kWasmEvalViolation"}))
       return add(code::app_eval_blocked("{} tried to compile code, which a host's policy blocks.", page_.name));
     if (kind != "kURLViolation") return;  // only a policy of the page's own has other kinds
-    const Use use = use_of_directive(view_at(violation, "violatedDirective"));
+    const UrlPurpose use = use_of_directive(view_at(violation, "violatedDirective"));
     const std::string url = text_at(violation, "blockedURL");
     add(url.starts_with(app_url) ? relative(page_.name, use, url.substr(app_url.size() - 1))
                                  : undeclared(page_.name, use, url));

@@ -17,7 +17,7 @@ struct Rendering {
 /// One page, and all that its host needs in order to show it.
 struct Showing {
   const Page& page;
-  const Opening& opening;
+  const OpeningCall& opening;
   Forward forward;
   const mcp::Privacy& privacy;  ///< for the page's errors, which may quote the tool's result
   Millis timeout;

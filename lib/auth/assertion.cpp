@@ -46,7 +46,7 @@ std::string thumbprint(const std::string& pem, EVP_PKEY* key) {
 
 }  // namespace
 
-Result<std::string> client_assertion(const std::string& endpoint, const Grant& grant, const Settings& settings) {
+Result<std::string> client_assertion(const std::string& endpoint, const Grant& grant, const OAuthSettings& settings) {
   if (settings.private_key.empty()) {
     return fail(code::entry_invalid("The stored sign-in was made with the client's key, which is not stored.")
                     .with_hint("Pass the same --client-key as for the login."));

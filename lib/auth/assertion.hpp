@@ -8,6 +8,6 @@
 namespace smoke::auth {
 
 /// For a request to `endpoint`. Signed with ES256, RS256 or PS256, as the key's type and the provider decide.
-Result<std::string> client_assertion(const std::string& endpoint, const Grant& grant, const Settings& settings);
+Result<std::string> client_assertion(const std::string& endpoint, const Grant& grant, const OAuthSettings& settings);
 
 }  // namespace smoke::auth

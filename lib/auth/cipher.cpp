@@ -10,6 +10,7 @@ namespace {
 constexpr size_t nonce_size = 12;
 constexpr size_t tag_size = 16;
 
+/// Which way the cipher runs.
 enum class Direction { decrypt, encrypt };
 
 /// Encrypting fills in the tag; decrypting checks it.

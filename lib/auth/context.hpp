@@ -9,7 +9,7 @@
 namespace smoke::auth {
 
 /// The vault, and how a person can be asked to sign in.
-struct Context {
+struct AuthContext {
   Run& run;
   Millis timeout;  ///< of a request
   /// Shows a person the link to sign in at. If absent, no sign-in is ever begun.
@@ -21,7 +21,7 @@ struct Context {
   std::map<std::string, std::string> secret_owners;  ///< the token endpoint to which each secret or key has gone
 
   /// Fails if the client's secret has gone to another provider, as two servers of one origin could ask.
-  Result<void> bind_secret(const Settings& settings, const std::string& token_endpoint) {
+  Result<void> bind_secret(const OAuthSettings& settings, const std::string& token_endpoint) {
     const std::string secret = settings.client_secret + settings.private_key;
     if (secret.empty() || !settings.issuer.empty()) return {};
     const std::scoped_lock lock(binding);

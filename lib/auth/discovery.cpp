@@ -15,9 +15,10 @@ Finding blame_proxy_if_plain(Finding finding, std::string_view published, std::s
       "server trust them, or set the server's public URL.");
 }
 
+/// Finds one server's OAuth provider, from the metadata that each publishes.
 class Discovery {
  public:
-  Discovery(const net::Url& server, const Settings& settings, const Context& context)
+  Discovery(const net::Url& server, const OAuthSettings& settings, const AuthContext& context)
       : server_(server), settings_(settings), context_(context), http_(context.run.network, context.run.stop) {}
 
   Result<Provider> run(const Challenge& challenge, Findings& findings) {
@@ -165,8 +166,8 @@ class Discovery {
   }
 
   const net::Url& server_;
-  const Settings& settings_;
-  const Context& context_;
+  const OAuthSettings& settings_;
+  const AuthContext& context_;
   net::HttpClient http_;
   Provider provider_;
   std::optional<std::string> outage_hint_;  ///< set once a URL has failed to say whether it exists
@@ -185,8 +186,8 @@ Finding issuer_mismatch(const std::string& expected, const std::string& seen) {
              : blame_proxy_if_plain(blame_proxy_if_plain(finding, seen, expected), expected, seen);
 }
 
-Result<Provider> discover(const net::Url& server, const Challenge& challenge, const Settings& settings,
-                          const Context& context, Findings& findings) {
+Result<Provider> discover(const net::Url& server, const Challenge& challenge, const OAuthSettings& settings,
+                          const AuthContext& context, Findings& findings) {
   return Discovery(server, settings, context).run(challenge, findings);
 }
 

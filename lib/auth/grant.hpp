@@ -14,13 +14,13 @@ inline constexpr std::array<std::string_view, 4> client_auth_names{"none", "clie
 inline std::string_view name_of(ClientAuth method) { return name_in(client_auth_names, method); }
 
 /// How we identify ourselves to a provider.
-struct Client {
+struct OAuthClient {
   std::string id;
   std::string secret;
   ClientAuth method = ClientAuth::none;
   bool repeats_id = false;  ///< in the form, beside the Basic header
 
-  bool operator==(const Client&) const = default;
+  bool operator==(const OAuthClient&) const = default;
 };
 
 /// The tokens for one server, and where to renew them.
@@ -30,7 +30,7 @@ struct Grant {
   std::string issuer;
   std::string token_endpoint;
   std::string revocation_endpoint;
-  Client client;
+  OAuthClient client;
   std::vector<std::string> scopes;  ///< as requested
   std::string access_token;
   std::string refresh_token;

@@ -7,10 +7,12 @@
 namespace smoke::auth {
 namespace {
 
+/// What the value of a field of metadata must be.
 enum class Type { text, url, list };
 /// In which kind of document the clients check a field.
 enum class In { both, oauth, openid };
 
+/// What the official clients demand of one field of metadata.
 struct FieldRule {
   std::string_view name;
   Type type;
@@ -73,7 +75,7 @@ Texts defects_of(const Provider& provider) {
 
 }  // namespace
 
-Findings check_metadata(const Provider& provider, const Settings& settings) {
+Findings check_metadata(const Provider& provider, const OAuthSettings& settings) {
   using enum ClientKind;
   Findings findings;
   if (provider.metadata.is_null()) return findings;

@@ -6,6 +6,6 @@
 namespace smoke::auth {
 
 /// For a server that needs consent. tests/interop holds these rules to both official TypeScript clients.
-Findings check_metadata(const Provider& provider, const Settings& settings);
+Findings check_metadata(const Provider& provider, const OAuthSettings& settings);
 
 }  // namespace smoke::auth

@@ -25,7 +25,7 @@ std::optional<Challenge> challenge_in(const Evidence& refusal, Findings& finding
 }
 
 /// Why a stored grant would not test what the user asks for. Empty if it would.
-std::string mismatch(const Grant& grant, const Settings& settings) {
+std::string mismatch(const Grant& grant, const OAuthSettings& settings) {
   if (!one_of(settings.client_id, {"", grant.client.id})) return "for the client " + grant.client.id;
   if (!grant.issuer.empty() && !one_of(net::without_slash(settings.issuer), {"", net::without_slash(grant.issuer)}))
     return "from the issuer " + grant.issuer;
@@ -36,7 +36,7 @@ std::string mismatch(const Grant& grant, const Settings& settings) {
 
 }  // namespace
 
-OAuth::OAuth(net::Url server, Settings settings, std::vector<std::string> login_command, Context& context)
+OAuth::OAuth(net::Url server, OAuthSettings settings, std::vector<std::string> login_command, AuthContext& context)
     : server_(std::move(server)),
       settings_(std::move(settings)),
       login_command_(std::move(login_command)),

@@ -10,7 +10,7 @@ namespace smoke::auth {
 class OAuth : public mcp::Authorizer {
  public:
   /// `login_command` is what a person should run when we may not sign in ourselves.
-  OAuth(net::Url server, Settings settings, std::vector<std::string> login_command, Context& context);
+  OAuth(net::Url server, OAuthSettings settings, std::vector<std::string> login_command, AuthContext& context);
 
   Result<Fields> credentials() override;
   bool has_credentials() const override { return grant_.has_value(); }
@@ -43,9 +43,9 @@ class OAuth : public mcp::Authorizer {
   bool may_sign_in() const { return settings_.client_credentials || context_.show_link; }
 
   net::Url server_;
-  Settings settings_;
+  OAuthSettings settings_;
   std::vector<std::string> login_command_;
-  Context& context_;
+  AuthContext& context_;
   std::optional<Grant> grant_;
   std::optional<Grant> former_;  ///< stored, and not to be used
   bool given_up_ = false;

@@ -8,7 +8,7 @@
 namespace smoke::auth {
 
 /// Whatever is empty is discovered or left to its default.
-struct Settings {
+struct OAuthSettings {
   std::string client_id;
   std::string client_secret;
   std::string private_key;  ///< PEM text, for private_key_jwt; it may hold the key's certificate too
@@ -23,18 +23,18 @@ struct Settings {
   std::string token_endpoint;
   bool client_credentials = false;  ///< the grant for CI, with no person
 
-  bool operator==(const Settings&) const = default;
+  bool operator==(const OAuthSettings&) const = default;
 };
 
-inline constexpr std::array text_settings{&Settings::client_id,
-                                          &Settings::client_secret,
-                                          &Settings::private_key,
-                                          &Settings::key_id,
-                                          &Settings::client_metadata_url,
-                                          &Settings::redirect_uri,
-                                          &Settings::resource,
-                                          &Settings::issuer,
-                                          &Settings::authorization_endpoint,
-                                          &Settings::token_endpoint};
+inline constexpr std::array text_settings{&OAuthSettings::client_id,
+                                          &OAuthSettings::client_secret,
+                                          &OAuthSettings::private_key,
+                                          &OAuthSettings::key_id,
+                                          &OAuthSettings::client_metadata_url,
+                                          &OAuthSettings::redirect_uri,
+                                          &OAuthSettings::resource,
+                                          &OAuthSettings::issuer,
+                                          &OAuthSettings::authorization_endpoint,
+                                          &OAuthSettings::token_endpoint};
 
 }  // namespace smoke::auth

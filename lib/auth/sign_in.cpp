@@ -30,15 +30,15 @@ ClientAuth method_to_register(const Provider& provider) {
   return ClientAuth::none;
 }
 
-Client given_client(std::string id, const Provider& provider, const Settings& settings) {
+OAuthClient given_client(std::string id, const Provider& provider, const OAuthSettings& settings) {
   if (!settings.private_key.empty()) return {std::move(id), "", ClientAuth::private_key_jwt};
   return {std::move(id), settings.client_secret,
           settings.client_secret.empty() ? ClientAuth::none : method_for_secret(provider)};
 }
 
 /// RFC 7591.
-Result<Client> register_client(const Provider& provider, const std::string& redirect_uri, const Grant& grant,
-                               const Context& context) {
+Result<OAuthClient> register_client(const Provider& provider, const std::string& redirect_uri, const Grant& grant,
+                                    const AuthContext& context) {
   const auto url = net::Url::parse(provider.registration_endpoint);
   if (!url)
     return fail(code::oauth_registration_failed("{} does not let clients register themselves.",
@@ -59,7 +59,7 @@ Result<Client> register_client(const Provider& provider, const std::string& redi
   const auto response = TRY(net::HttpClient(context.run.network, context.run.stop).fetch(request, context.timeout));
 
   const Json reply = json_or_null(response.body);
-  Client client{text_at(reply, "client_id"), text_at(reply, "client_secret")};
+  OAuthClient client{text_at(reply, "client_id"), text_at(reply, "client_secret")};
   context.run.secrets.add(client.secret);
   if (!response.ok() || client.id.empty()) {
     if (provider.guessed)
@@ -81,8 +81,8 @@ Result<Client> register_client(const Provider& provider, const std::string& redi
 }
 
 /// In the order that the specification gives.
-Result<Client> choose_client(const Provider& provider, const std::string& redirect_uri, const Grant& grant,
-                             const Settings& settings, const Context& context) {
+Result<OAuthClient> choose_client(const Provider& provider, const std::string& redirect_uri, const Grant& grant,
+                                  const OAuthSettings& settings, const AuthContext& context) {
   if (!settings.client_id.empty()) return given_client(settings.client_id, provider, settings);
   if (!settings.client_metadata_url.empty() && provider.takes_metadata_documents)
     return given_client(settings.client_metadata_url, provider, settings);
@@ -90,7 +90,7 @@ Result<Client> choose_client(const Provider& provider, const std::string& redire
 }
 
 /// The redirect URI. One that is not on loopback can still be pasted.
-Result<std::string> start_listening(net::RedirectCatcher& catcher, const Settings& settings) {
+Result<std::string> start_listening(net::RedirectCatcher& catcher, const OAuthSettings& settings) {
   const std::string& wanted = settings.redirect_uri;
   if (wanted.empty()) {
     TRY(catcher.listen({.host = "127.0.0.1"}));
@@ -104,7 +104,7 @@ Result<std::string> start_listening(net::RedirectCatcher& catcher, const Setting
 }
 
 Result<Fields> await_redirect(net::RedirectCatcher& catcher, const std::string& state, const std::string& redirect_uri,
-                              const Context& context) {
+                              const AuthContext& context) {
   Finding failure =
       code::oauth_authorization_failed("No redirect came to {} in {}.", redirect_uri, describe(context.sign_in_limit));
   for (Deadline deadline = after(context.sign_in_limit); !passed(deadline);) {
@@ -155,8 +155,8 @@ Fields offline_parameters(const net::Url& endpoint, const std::vector<std::strin
   return parameters;
 }
 
-Result<Grant> sign_in_person(const Provider& provider, Grant grant, const Settings& settings, const Context& context,
-                             Findings& findings) {
+Result<Grant> sign_in_person(const Provider& provider, Grant grant, const OAuthSettings& settings,
+                             const AuthContext& context, Findings& findings) {
   const auto endpoint = net::Url::parse(provider.authorization_endpoint);
   if (!endpoint || !endpoint->is_secure())
     return fail(code::oauth_discovery_failed("There is no https authorization endpoint. Tried: {}.", provider.tried));
@@ -201,8 +201,8 @@ Result<Grant> sign_in_person(const Provider& provider, Grant grant, const Settin
   return request_tokens(std::move(grant), form, settings, context);
 }
 
-Result<Grant> sign_in_to_last(const Provider& provider, const Grant& wanted, const Settings& settings,
-                              const Context& context, Findings& findings) {
+Result<Grant> sign_in_to_last(const Provider& provider, const Grant& wanted, const OAuthSettings& settings,
+                              const AuthContext& context, Findings& findings) {
   if (!needs_offline_scope(provider, wanted.scopes))
     return sign_in_person(provider, wanted, settings, context, findings);
   Grant lasting = wanted;
@@ -217,8 +217,8 @@ Result<Grant> sign_in_to_last(const Provider& provider, const Grant& wanted, con
 
 }  // namespace
 
-Result<Grant> sign_in(const Provider& provider, std::vector<std::string> scopes, const Settings& settings,
-                      const Context& context, Findings& findings) {
+Result<Grant> sign_in(const Provider& provider, std::vector<std::string> scopes, const OAuthSettings& settings,
+                      const AuthContext& context, Findings& findings) {
   Grant grant{.resource = provider.resource,
               .issuer = provider.issuer,
               .token_endpoint = provider.token_endpoint,

@@ -8,8 +8,8 @@
 namespace smoke::auth {
 namespace {
 
-Result<net::Request> as_client(const std::string& endpoint, Fields form, const Grant& grant, const Settings& settings,
-                               Secrets& secrets) {
+Result<net::Request> as_client(const std::string& endpoint, Fields form, const Grant& grant,
+                               const OAuthSettings& settings, Secrets& secrets) {
   const auto url = net::Url::parse(endpoint);
   if (!url || !url->is_secure())
     return fail(code::oauth_discovery_failed("The OAuth endpoint \"{}\" is not https.", excerpt(endpoint)));
@@ -19,7 +19,7 @@ Result<net::Request> as_client(const std::string& endpoint, Fields form, const G
       .headers = {{"Accept", "application/json"}, {"Content-Type", "application/x-www-form-urlencoded"}},
       .follow_redirects = false,
       .repeatable = false};
-  Client client = grant.client;
+  OAuthClient client = grant.client;
   if (client.id == settings.client_id && !settings.client_secret.empty())
     client.secret = settings.client_secret;  // it may have been rotated
   if (client.method == ClientAuth::secret_basic) {
@@ -69,7 +69,7 @@ struct Answer {
 };
 
 Result<Answer> post_as_client(const std::string& endpoint, const Fields& form, const Grant& grant,
-                              const Settings& settings, const Context& context) {
+                              const OAuthSettings& settings, const AuthContext& context) {
   if (context.run.stop.stop_requested()) return fail(interruption());
   const int64_t asked_at = epoch_seconds();
   net::HttpClient http(context.run.network, context.run.stop);
@@ -88,7 +88,8 @@ Result<Answer> post_as_client(const std::string& endpoint, const Fields& form, c
   return answer;
 }
 
-Result<Answer> ask_for_tokens(const Grant& grant, Fields form, const Settings& settings, const Context& context) {
+Result<Answer> ask_for_tokens(const Grant& grant, Fields form, const OAuthSettings& settings,
+                              const AuthContext& context) {
   if (!grant.resource.empty()) form.push_back({"resource", grant.resource});
   return post_as_client(grant.token_endpoint, form, grant, settings, context);
 }
@@ -119,17 +120,18 @@ Finding provider_is_down(const Grant& grant, const Answer& answer) {
 
 /// The client's own way first. The Python SDK reads the id only from the form, and the secret only where it was
 /// registered.
-std::vector<Client> ways_to_prove(const Client& client) {
+std::vector<OAuthClient> ways_to_prove(const OAuthClient& client) {
   std::vector ways{client};
   if (!one_of(client.method, {ClientAuth::secret_basic, ClientAuth::secret_post})) return ways;
-  for (const Client& other : {Client{client.id, client.secret, ClientAuth::secret_post},
-                              Client{client.id, client.secret, ClientAuth::secret_basic, true}}) {
+  for (const OAuthClient& other : {OAuthClient{client.id, client.secret, ClientAuth::secret_post},
+                                   OAuthClient{client.id, client.secret, ClientAuth::secret_basic, true}}) {
     if (other != client) ways.push_back(other);
   }
   return ways;
 }
 
-Result<void> revoke_one(const Field& token, const Grant& grant, const Settings& settings, const Context& context) {
+Result<void> revoke_one(const Field& token, const Grant& grant, const OAuthSettings& settings,
+                        const AuthContext& context) {
   Fields form{{"token", token.value}, {"token_type_hint", token.name}};
   Answer answer = TRY(post_as_client(grant.revocation_endpoint, form, grant, settings, context));
   // The Python SDK wants this field even from a client that has no secret, or sends it in the header.
@@ -160,9 +162,10 @@ Finding explain_refused_resource(Finding refusal, const Grant& grant) {
       "Make the app's identifier URI that resource, or pass --resource none (or another resource).");
 }
 
-Result<Grant> request_tokens(Grant grant, const Fields& form, const Settings& settings, const Context& context) {
+Result<Grant> request_tokens(Grant grant, const Fields& form, const OAuthSettings& settings,
+                             const AuthContext& context) {
   Texts refusals;
-  for (const Client& way : ways_to_prove(grant.client)) {
+  for (const OAuthClient& way : ways_to_prove(grant.client)) {
     grant.client = way;
     const Answer answer = TRY(ask_for_tokens(grant, form, settings, context));
     if (answer.has_token()) return with_tokens(std::move(grant), answer);
@@ -178,7 +181,7 @@ Result<Grant> request_tokens(Grant grant, const Fields& form, const Settings& se
   return fail(explain_refused_resource(std::move(refusal), grant));
 }
 
-Result<Grant> refresh(const Grant& grant, const Settings& settings, const Context& context) {
+Result<Grant> refresh(const Grant& grant, const OAuthSettings& settings, const AuthContext& context) {
   const Fields form{{"grant_type", "refresh_token"}, {"refresh_token", grant.refresh_token}};
   const Answer answer = TRY(ask_for_tokens(grant, form, settings, context));
   if (answer.has_token()) return with_tokens(grant, answer);
@@ -193,7 +196,7 @@ Result<Grant> refresh(const Grant& grant, const Settings& settings, const Contex
                                  grant.token_endpoint, answer.describe(), why.empty() ? "" : " ", why));
 }
 
-Result<void> revoke(const Grant& grant, const Settings& settings, const Context& context) {
+Result<void> revoke(const Grant& grant, const OAuthSettings& settings, const AuthContext& context) {
   if (grant.revocation_endpoint.empty()) return fail(code::oauth_token_failed("The provider offers no revocation."));
   const Field access{"access_token", grant.access_token};
   if (grant.refresh_token.empty()) return revoke_one(access, grant, settings, context);

@@ -13,7 +13,7 @@ Path default_file() {
   const Path state = environment(on_windows ? "LOCALAPPDATA" : "XDG_STATE_HOME");
   if (state.is_absolute()) return state / "mcp-smoke" / "vault.json";
   const auto home = home_folder();
-  return home ? *home / ".local/state/mcp-smoke/vault.json" : Path();
+  return home ? *home / ".local" / "state" / "mcp-smoke" / "vault.json" : Path();
 }
 
 Json write_grant(const Grant& grant) {

@@ -11,28 +11,29 @@
 namespace smoke {
 namespace {
 
-enum class Sign { none, weak, strong };
+/// How strongly a name suggests that its value is a credential.
+enum class Likelihood { none, weak, strong };
 
-Sign credential_sign(std::string_view name) {
+Likelihood credential_sign(std::string_view name) {
   const auto parts = words(name);
   // AUTH_HEADER may hold a header's name or its value.
   if (parts.size() > 1 && parts.back() == "header")
-    return std::min(credential_sign(parts[parts.size() - 2]), Sign::weak);
+    return std::min(credential_sign(parts[parts.size() - 2]), Likelihood::weak);
   if (parts.empty() || one_of(parts.back(), {"dir",   "enabled", "endpoint", "env",  "file", "host", "id",
                                              "limit", "method",  "mode",     "name", "path", "port", "provider",
                                              "sock",  "ttl",     "type",     "uri",  "url",  "user", "var"})) {
-    return Sign::none;
+    return Likelihood::none;
   }
-  Sign sign = Sign::none;
+  Likelihood sign = Likelihood::none;
   for (size_t i = 0; i < parts.size(); ++i) {
     for (const auto* ending : {"apikey", "authorization", "passphrase", "passwd", "password", "secret", "token"}) {
-      if (parts[i].ends_with(ending)) return Sign::strong;
+      if (parts[i].ends_with(ending)) return Likelihood::strong;
     }
     if (one_of(parts[i], {"pass", "pw", "pwd"}) || (i > 0 && parts[i - 1] == "api" && parts[i] == "key"))
-      return Sign::strong;
+      return Likelihood::strong;
     if (one_of(parts[i], {"auth", "bearer", "cookie", "credential", "credentials", "dsn", "jwt", "key", "keys", "pat",
                           "secrets", "sig", "signature"})) {
-      sign = Sign::weak;
+      sign = Likelihood::weak;
     }
   }
   return sign;
@@ -49,9 +50,10 @@ bool is_on_disk(std::string_view path) {
 }
 
 bool is_secret_value(std::string_view name, std::string_view value) {
-  const Sign sign = credential_sign(name);
+  const Likelihood sign = credential_sign(name);
   // An address is no secret as a whole, though a part of it may be.
-  if (sign == Sign::none || (sign == Sign::weak && (is_ordinary(value) || contains(value, "://")))) return false;
+  if (sign == Likelihood::none || (sign == Likelihood::weak && (is_ordinary(value) || contains(value, "://"))))
+    return false;
   return !is_on_disk(value) && !one_of(lower(value), {"", "true", "false", "none", "null"});
 }
 
@@ -172,10 +174,10 @@ Texts secrets_in_script(std::string_view script) {
 
 }  // namespace
 
-bool names_credential(std::string_view name) { return credential_sign(name) != Sign::none; }
+bool names_credential(std::string_view name) { return credential_sign(name) != Likelihood::none; }
 
 bool declares_credential(std::string_view name) {
-  return credential_sign(name) == Sign::strong ||
+  return credential_sign(name) == Likelihood::strong ||
          one_of(lower(name), {"cookie", "ocp-apim-subscription-key", "x-functions-key"});
 }
 

@@ -29,11 +29,11 @@ auto differences(const Json& before, const Json& now) {
 Changes compare_outputs(const Json& before, const Json& now) {
   if (now.is_null()) return {{Weight::breaking, "", "outputSchema removed"}};
   if (before.is_null()) return {{Weight::harmless, "", "outputSchema added"}};
-  return compare_schemas(before, now, Role::output);
+  return compare_schemas(before, now, SchemaRole::output);
 }
 
 /// The changes in a list of tools, by the finding that they go into.
-struct Tally {
+struct ToolChanges {
   Texts removed, added, refused, unpromised, reworded, extended;
 
   void note(const std::string& subject, const Changes& changes, Texts& breaking) {
@@ -47,7 +47,7 @@ struct Tally {
     for (const auto& [key, values] : differences(before, now)) {
       const auto& [was, is] = values;
       if (key == "inputSchema") {
-        note(tool, compare_schemas(was, is, Role::input), refused);
+        note(tool, compare_schemas(was, is, SchemaRole::input), refused);
       } else if (key == "outputSchema") {
         note(tool + " output", compare_outputs(was, is), unpromised);
       } else if (one_of(key, {"annotations", "execution"})) {
@@ -69,7 +69,7 @@ Findings compare_definitions(const Json::array_t& before, const Json::array_t& n
   for (size_t i = 0; i < names.size(); ++i) saved.emplace(names[i], &before[i]);
   for (const Json& tool : now) current.emplace(text_at(tool, "name"), &tool);
 
-  Tally tally;
+  ToolChanges tally;
   for (const auto& [name, listed] : current) {
     if (const auto old = saved.lower_bound(name); old != saved.end() && old->first == name) {
       const Json tool = sorted(*listed);

@@ -1,12 +1,21 @@
 #include "baseline/schemas.hpp"
 
-#include "baseline/shapes.hpp"
+#include "schema/alternatives.hpp"
 #include "schema/validate.hpp"
 
 namespace smoke::drift {
 namespace {
 
-enum class Rule {
+using enum schema::Kinds;
+using schema::Alternative;
+using schema::AlternativeReader;
+using schema::kind_of;
+using schema::Schemas;
+using schema::Values;
+using schema::WorkLimit;
+
+/// How to tell whether a keyword's new value allows less than its old one.
+enum class Tightening {
   least,     ///< a bound
   most,      ///< likewise
   multiple,  ///< tighter unless it divides the other
@@ -14,39 +23,40 @@ enum class Rule {
   opaque,    ///< tighter if it is new; a change to it is for a person to judge
 };
 
-struct Keyword {
+/// A keyword that limits the values of some kinds.
+struct Constraint {
   std::string_view name;
   unsigned kinds;
-  Rule rule;
+  Tightening rule;
   std::string_view exclusive = {};
 };
 
-constexpr auto keywords = std::to_array<Keyword>({
-    {"minimum", numbers, Rule::least, "exclusiveMinimum"},
-    {"maximum", numbers, Rule::most, "exclusiveMaximum"},
-    {"multipleOf", numbers, Rule::multiple},
-    {"minLength", strings, Rule::least},
-    {"maxLength", strings, Rule::most},
-    {"pattern", strings, Rule::exact},
-    {"format", strings, Rule::exact},
-    {"minItems", arrays, Rule::least},
-    {"maxItems", arrays, Rule::most},
-    {"uniqueItems", arrays, Rule::exact},
-    {"contains", arrays, Rule::opaque},
-    {"minContains", arrays, Rule::least},
-    {"maxContains", arrays, Rule::most},
-    {"unevaluatedItems", arrays, Rule::opaque},
-    {"minProperties", objects, Rule::least},
-    {"maxProperties", objects, Rule::most},
-    {"dependentRequired", objects, Rule::opaque},
-    {"dependentSchemas", objects, Rule::opaque},
-    {"dependencies", objects, Rule::opaque},
-    {"unevaluatedProperties", objects, Rule::opaque},
-    {"not", anything, Rule::opaque},
-    {"if", anything, Rule::opaque},
-    {"then", anything, Rule::opaque},
-    {"else", anything, Rule::opaque},
-    {"$ref", anything, Rule::opaque},
+constexpr auto keywords = std::to_array<Constraint>({
+    {"minimum", numbers, Tightening::least, "exclusiveMinimum"},
+    {"maximum", numbers, Tightening::most, "exclusiveMaximum"},
+    {"multipleOf", numbers, Tightening::multiple},
+    {"minLength", strings, Tightening::least},
+    {"maxLength", strings, Tightening::most},
+    {"pattern", strings, Tightening::exact},
+    {"format", strings, Tightening::exact},
+    {"minItems", arrays, Tightening::least},
+    {"maxItems", arrays, Tightening::most},
+    {"uniqueItems", arrays, Tightening::exact},
+    {"contains", arrays, Tightening::opaque},
+    {"minContains", arrays, Tightening::least},
+    {"maxContains", arrays, Tightening::most},
+    {"unevaluatedItems", arrays, Tightening::opaque},
+    {"minProperties", objects, Tightening::least},
+    {"maxProperties", objects, Tightening::most},
+    {"dependentRequired", objects, Tightening::opaque},
+    {"dependentSchemas", objects, Tightening::opaque},
+    {"dependencies", objects, Tightening::opaque},
+    {"unevaluatedProperties", objects, Tightening::opaque},
+    {"not", anything, Tightening::opaque},
+    {"if", anything, Tightening::opaque},
+    {"then", anything, Tightening::opaque},
+    {"else", anything, Tightening::opaque},
+    {"$ref", anything, Tightening::opaque},
 });
 constexpr std::array wording{"description", "title", "default", "deprecated", "examples", "readOnly", "writeOnly"};
 
@@ -76,13 +86,13 @@ struct Bound {
   Json shown;
 };
 
-Bound bound_of(const Alternative& shape, const Keyword& keyword, unsigned kind) {
+Bound bound_of(const Alternative& shape, const Constraint& keyword, unsigned kind) {
   Bound tightest;
-  if (keyword.rule == Rule::least && keyword.exclusive.empty()) tightest.tightness.first = 0;
+  if (keyword.rule == Tightening::least && keyword.exclusive.empty()) tightest.tightness.first = 0;
   for (const bool open : {false, true}) {
     for (const Json* value : shape[open ? keyword.exclusive : keyword.name]) {
       if (!value->is_number()) continue;
-      const schema::Exact limit = keyword.rule == Rule::least ? schema::exact(*value) : -schema::exact(*value);
+      const schema::Exact limit = keyword.rule == Tightening::least ? schema::exact(*value) : -schema::exact(*value);
       const auto tightness = kind == integers ? std::pair(limit.first_integer(open), false) : std::pair(limit, open);
       if (tightness > tightest.tightness)
         tightest = {tightness, open ? Json::object({{keyword.exclusive, *value}}) : *value};
@@ -121,19 +131,19 @@ size_t tuple_size(const Alternative& shape) {
 /// Finds what one schema (`from`) allows and another (`to`) does not.
 class Comparison {
  public:
-  Comparison(const Json& from, const Json& to, bool from_is_older, Role role, Effort& effort)
-      : from_(from, effort), to_(to, effort), from_is_older_(from_is_older), role_(role), effort_(effort) {}
+  Comparison(const Json& from, const Json& to, bool from_is_older, SchemaRole role, WorkLimit& work)
+      : from_(from, work), to_(to, work), from_is_older_(from_is_older), role_(role), work_(work) {}
 
   Changes compare(const Schemas& from, const Schemas& to, unsigned kinds = anything) {
-    if ((from.empty() && to.empty()) || !effort_.spend(1, depth_)) return {};
+    if ((from.empty() && to.empty()) || !work_.spend(1, depth_)) return {};
     const std::vector<Alternative> sources = from_.read(from), targets = to_.read(to);
     const unsigned had = kinds_in(sources) & kinds, kept = kinds_in(targets) & kinds;
     Changes changes;
-    if (effort_.exhausted()) return changes;
+    if (work_.exhausted()) return changes;
     if ((had & ~kept) != 0 && !all_listed(sources, had & ~kept, kept)) {
       changes.insert({Weight::breaking, "",
-                      fmt::format("type from {} to {}", type_names(from_is_older_ ? had : kept),
-                                  type_names(from_is_older_ ? kept : had))});
+                      fmt::format("type from {} to {}", schema::type_names(from_is_older_ ? had : kept),
+                                  schema::type_names(from_is_older_ ? kept : had))});
     }
     ++depth_;
     for (size_t i = 0; i < sources.size(); ++i) add_under("", place_shape(sources[i], targets, i, had & kept), changes);
@@ -167,7 +177,7 @@ class Comparison {
     std::optional<Changes> best;
     for (size_t i = 0; i < targets.size() && !(best && best->empty()); ++i) {
       auto changes = fit(targets[(index + i) % targets.size()]);
-      if (!effort_.spend(1 + (changes ? changes->size() : 0)))
+      if (!work_.spend(1 + (changes ? changes->size() : 0)))
         return targets.size() == 1 && changes ? changes : Changes();
       if (changes && (!best || distance(*changes) < distance(*best))) best = std::move(changes);
     }
@@ -208,28 +218,28 @@ class Comparison {
     if ((shape.kinds & kind_of(value)) == 0 || (shape.values && !shape.values->contains(key))) return false;
     const auto refuses = [&](std::string_view name) {
       return std::ranges::any_of(shape[name], [&](const Json* limit) {
-        return effort_.spend(8 + dump(*limit).size() / 8) &&
+        return work_.spend(8 + dump(*limit).size() / 8) &&
                schema::validate(Json::object({{name, *limit}}), value).outcome == schema::Validity::invalid;
       });
     };
-    return std::ranges::none_of(keywords, [&](const Keyword& keyword) {
+    return std::ranges::none_of(keywords, [&](const Constraint& keyword) {
       return (keyword.kinds & kind_of(value)) != 0 && keyword.name != "$ref" &&
              (refuses(keyword.name) || refuses(keyword.exclusive));
     });
   }
 
   Changes compare_shapes(const Alternative& from, const Alternative& to, unsigned kind) {
-    if (!effort_.spend(from.parts.size() + to.parts.size())) return {};
+    if (!work_.spend(from.parts.size() + to.parts.size())) return {};
     // A pair that is met again while it is being compared is a cycle, and adds nothing.
     const auto [known, is_new] = known_.try_emplace({from.parts, to.parts, kind});
     if (!is_new) return known->second;
     Changes changes = compare_wording(from, to);
     const bool lists_all = to.values && (kind == nulls || (kind == booleans && admits_both(*to.values)));
-    if (to.values && !lists_all && effort_.spend(to.values->size()))
+    if (to.values && !lists_all && work_.spend(to.values->size()))
       changes.insert(change(Weight::breaking, "enum", nullptr, as_one(*to.values)));
-    for (const Keyword& keyword : keywords) {
+    for (const Constraint& keyword : keywords) {
       if ((keyword.kinds & kind) == 0) continue;
-      const bool is_bound = one_of(keyword.rule, {Rule::least, Rule::most});
+      const bool is_bound = one_of(keyword.rule, {Tightening::least, Tightening::most});
       if (auto found = is_bound ? tighter_bound(from, to, keyword, kind) : tighter_rule(from, to, keyword, kind))
         changes.insert(std::move(*found));
     }
@@ -245,43 +255,44 @@ class Comparison {
   Changes compare_wording(const Alternative& from, const Alternative& to) {
     Changes changes;
     for (const auto* name : wording) {
-      const Values said = effort_.distinct(from[name]), says = effort_.distinct(to[name]);
-      if (!effort_.exhausted() && !std::ranges::equal(std::views::keys(said), std::views::keys(says)))
+      const Values said = work_.distinct(from[name]), says = work_.distinct(to[name]);
+      if (!work_.exhausted() && !std::ranges::equal(std::views::keys(said), std::views::keys(says)))
         changes.insert(change(Weight::notable, name, as_one(said), as_one(says)));
     }
     return changes;
   }
 
-  std::optional<Change> tighter_bound(const Alternative& from, const Alternative& to, const Keyword& keyword,
+  std::optional<Change> tighter_bound(const Alternative& from, const Alternative& to, const Constraint& keyword,
                                       unsigned kind) const {
     const Bound given = bound_of(from, keyword, kind), asked = bound_of(to, keyword, kind);
     if (asked.tightness <= given.tightness) return std::nullopt;
     return change(Weight::breaking, keyword.name, given.shown, asked.shown);
   }
 
-  Values rules_of(const Alternative& shape, const Keyword& keyword, ShapeReader& reader) {
+  Values rules_of(const Alternative& shape, const Constraint& keyword, AlternativeReader& reader) {
     Schemas found = shape[keyword.name];
     std::erase_if(found, [&](const Json* value) {
-      return (keyword.rule == Rule::exact && *value == false) ||
+      return (keyword.rule == Tightening::exact && *value == false) ||
              (keyword.name == "$ref" && reader.target_of(*value) != nullptr);
     });
-    return effort_.distinct(found);
+    return work_.distinct(found);
   }
 
-  std::optional<Change> tighter_rule(const Alternative& from, const Alternative& to, const Keyword& keyword,
+  std::optional<Change> tighter_rule(const Alternative& from, const Alternative& to, const Constraint& keyword,
                                      unsigned kind) {
     const Values given = rules_of(from, keyword, from_), asked = rules_of(to, keyword, to_);
     const bool is_met = std::ranges::all_of(asked, [&](const auto& rule) {
-      return given.contains(rule.first) || (keyword.rule == Rule::multiple && is_implied(*rule.second, given, kind));
+      return given.contains(rule.first) ||
+             (keyword.rule == Tightening::multiple && is_implied(*rule.second, given, kind));
     });
-    if (is_met || effort_.exhausted()) return std::nullopt;
-    const bool is_unclear = keyword.rule == Rule::opaque && !given.empty();
+    if (is_met || work_.exhausted()) return std::nullopt;
+    const bool is_unclear = keyword.rule == Tightening::opaque && !given.empty();
     return change(is_unclear ? Weight::notable : Weight::breaking, keyword.name, as_one(given), as_one(asked));
   }
 
   void compare_items(const Alternative& from, const Alternative& to, Changes& changes) {
     const size_t fixed = std::max(tuple_size(from), tuple_size(to));
-    for (size_t i = 0; i <= fixed && effort_.spend(from.parts.size() + to.parts.size()); ++i)
+    for (size_t i = 0; i <= fixed && work_.spend(from.parts.size() + to.parts.size()); ++i)
       add_under(i < fixed ? fmt::format("[{}]", i) : "[]", compare(item_schemas(from, i), item_schemas(to, i)),
                 changes);
   }
@@ -289,7 +300,7 @@ class Comparison {
   Named named(const Alternative& shape, std::string_view keyword) {
     Named all;
     for (const Json* members : shape[keyword]) {
-      if (!effort_.spend(members->size())) break;
+      if (!work_.spend(members->size())) break;
       for (const auto& [name, schema] : members_at(*members)) all[name].push_back(&schema);
     }
     return all;
@@ -298,7 +309,7 @@ class Comparison {
   std::set<std::string> required_by(const Alternative& shape) {
     std::set<std::string> names;
     for (const Json* list : shape["required"]) {
-      if (!effort_.spend(list->size())) break;
+      if (!work_.spend(list->size())) break;
       for (std::string& name : texts_at(*list)) names.insert(std::move(name));
     }
     return names;
@@ -326,7 +337,7 @@ class Comparison {
 
   void compare_named(const Alternative& from, const Alternative& to, std::string_view keyword, Changes& changes) {
     const Named sources = named(from, keyword), targets = named(to, keyword);
-    if (effort_.exhausted()) return;
+    if (work_.exhausted()) return;
     for (const auto& [name, schemas] : sources) {
       const auto target = targets.find(name);
       add_under("." + excerpt(name),
@@ -340,19 +351,19 @@ class Comparison {
 
   /// A property that one version declares, and the `other` does not.
   Changes only_in(bool older, const Schemas& schemas, const Alternative& other) {
-    if (from_is_older_ != (role_ == Role::input)) return {};  // the comparison the other way round tells of it
+    if (from_is_older_ != (role_ == SchemaRole::input)) return {};  // the comparison the other way round tells of it
     if (!older) return {{Weight::harmless, "", "added"}};
-    if (role_ == Role::output || is_closed(other)) return {{Weight::breaking, "", "removed"}};
+    if (role_ == SchemaRole::output || is_closed(other)) return {{Weight::breaking, "", "removed"}};
     Changes changes = compare(schemas, other["additionalProperties"]);
     std::erase_if(changes, [](const Change& found) { return found.weight != Weight::breaking; });
     changes.insert({Weight::harmless, "", "no longer declared"});
     return changes;
   }
 
-  ShapeReader from_, to_;
+  AlternativeReader from_, to_;
   bool from_is_older_;
-  Role role_;
-  Effort& effort_;
+  SchemaRole role_;
+  WorkLimit& work_;
   size_t depth_ = 0;
   std::map<std::tuple<Schemas, Schemas, unsigned>, Changes> known_;
 };
@@ -370,19 +381,19 @@ std::string from_to(std::string_view name, const Json& before, const Json& now) 
   return fmt::format("{} from {} to {}", excerpt(name), shown(one), shown(other));
 }
 
-Changes compare_schemas(const Json& before, const Json& now, Role role) {
+Changes compare_schemas(const Json& before, const Json& now, SchemaRole role) {
   const std::string was = schema::canonical(before), is = schema::canonical(now);
   if (was == is) return {};
-  const auto compare = [&](bool from_is_older, Effort& effort) {
+  const auto compare = [&](bool from_is_older, WorkLimit& work) {
     const Json &from = from_is_older ? before : now, &to = from_is_older ? now : before;
-    return Comparison(from, to, from_is_older, role, effort)
-        .compare({&from}, {&to}, role == Role::input ? objects : anything);
+    return Comparison(from, to, from_is_older, role, work)
+        .compare({&from}, {&to}, role == SchemaRole::input ? objects : anything);
   };
-  Effort effort(2000 + 20 * (was.size() + is.size())), spare = effort;
-  Changes changes = compare(role == Role::input, effort);
-  if (effort.exhausted())
+  WorkLimit work(2000 + 20 * (was.size() + is.size())), spare = work;
+  Changes changes = compare(role == SchemaRole::input, work);
+  if (work.exhausted())
     changes.insert({Weight::notable, "", "the schema changed, and is too intricate to compare in full"});
-  for (const Change& gain : compare(role != Role::input, spare)) {
+  for (const Change& gain : compare(role != SchemaRole::input, spare)) {
     if (gain.weight == Weight::breaking && !changes.contains(gain))
       changes.insert({Weight::harmless, gain.place, gain.what});
   }

@@ -6,7 +6,7 @@
 namespace smoke::drift {
 
 /// Whether a schema describes what a tool takes, or what it returns.
-enum class Role { input, output };
+enum class SchemaRole { input, output };
 /// Gravest first.
 enum class Weight { breaking, notable, harmless };
 
@@ -20,7 +20,7 @@ struct Change {
 using Changes = std::set<Change>;
 
 /// An input must accept all that it did. An output may hold nothing that it could not, but for new properties.
-Changes compare_schemas(const Json& before, const Json& now, Role role);
+Changes compare_schemas(const Json& before, const Json& now, SchemaRole role);
 
 /// `name from "this" to "that"`. Long texts are shown from where they part.
 std::string from_to(std::string_view name, const Json& before, const Json& now);

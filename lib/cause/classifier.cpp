@@ -1,7 +1,7 @@
 #include "cause/classifier.hpp"
 
 #include "base/regex.hpp"
-#include "schema/table.hpp"
+#include "base/table.hpp"
 
 namespace smoke::cause {
 namespace {
@@ -9,10 +9,8 @@ namespace {
 constexpr size_t longest_part = 4 << 10;
 
 const Json& table() {
-  static const Json rows = schema::load_table(
+  static const Json rows = load_table(
 #include "signs.jsonc.inc"
-      ,
-#include "signs.schema.json.inc"
   );
   return rows;
 }

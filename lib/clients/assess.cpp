@@ -71,7 +71,7 @@ Outcome outcome_of(const Finding& finding, ClientKind client) {
 }
 
 /// The worst of several outcomes. A client that drops every tool is of no use.
-class Tally {
+class WorstOutcome {
  public:
   void add(Outcome outcome, std::span<const size_t> tools = {}) {
     worst_ = std::max(worst_, outcome);
@@ -89,8 +89,8 @@ class Tally {
 
 Verdict verdict_for(ClientKind client, const Survey& survey, const Findings& met) {
   Verdict verdict;
-  Tally all;
-  Tally firm;
+  WorstOutcome all;
+  WorstOutcome firm;
   for (const Finding& finding : met) {
     const Outcome outcome = outcome_of(finding, client);
     if (outcome == Outcome::works) continue;

@@ -1,7 +1,7 @@
 #include "clients/rules.hpp"
 
 #include "base/codes.hpp"
-#include "schema/table.hpp"
+#include "base/table.hpp"
 
 namespace smoke::clients {
 namespace {
@@ -42,9 +42,7 @@ Rule read_rule(const Json& own, const Json& trait, const Json& sources) {
 }  // namespace
 
 std::vector<Trait> read_rules(std::string_view text) {
-  const Json file = schema::load_table(text,
-#include "rules.schema.json.inc"
-  );
+  const Json file = load_table(text);
   std::vector<Trait> traits;
   for (const Json& entry : list_at(file, "traits")) {
     const Code& kind = all_codes.at(known(named_in<size_t>(code::ids, text_at(entry, "code")), entry));

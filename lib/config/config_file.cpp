@@ -47,7 +47,7 @@ void locate(ServerSpec& server, const FieldReader& fields) {
 /// Reads the sections of one file.
 class ConfigReader {
  public:
-  ConfigReader(const Path& file, const Document& document, const Variables& variables, GivenLimits given)
+  ConfigReader(const Path& file, const ConfigDocument& document, const Variables& variables, GivenLimits given)
       : file_(file), document_(document), variables_(variables), given_(given) {}
 
   void read(const Section& section, Config& config) {
@@ -152,7 +152,7 @@ class ConfigReader {
     switches.read_entry(entry.fields, full_path_);
     switches.read_file(document_.value, full_path_);
     for (const std::string& place : dialect.companions) {
-      const Path path = scoped.expand(place, "a path").value_or("");
+      const Path path = Path(scoped.expand(place, "a path").value_or("")).make_preferred();
       if (std::error_code ignored; !is_regular_file(path, ignored) || equivalent(path, full_path_, ignored)) continue;
       if (!companions_.contains(path)) companions_.emplace(path, read_document(path));
       if (const auto& companion = companions_.at(path)) {
@@ -167,17 +167,17 @@ class ConfigReader {
 
   const Path& file_;
   const Path full_path_ = absolute(file_).lexically_normal();
-  const Document& document_;
+  const ConfigDocument& document_;
   const Variables& variables_;
   GivenLimits given_;
   std::vector<VariableUse> uses_;  ///< by the entry in hand
-  std::map<Path, Result<Document>> companions_;
+  std::map<Path, Result<ConfigDocument>> companions_;
 };
 
 }  // namespace
 
 Result<Config> read_config_file(const Path& file, const Variables& variables, GivenLimits given) {
-  const Document document = TRY(read_document(file));
+  const ConfigDocument document = TRY(read_document(file));
   ConfigReader reader(file, document, variables, given);
   Config config;
   for (const Section& section : TRY(find_sections(document.value, file, variables.all()))) reader.read(section, config);

@@ -1,8 +1,8 @@
 #include "config/dialect.hpp"
 
 #include "base/codes.hpp"
+#include "base/table.hpp"
 #include "clients/severity.hpp"
-#include "schema/table.hpp"
 
 namespace smoke::config {
 namespace {
@@ -94,10 +94,8 @@ bool Dialect::owns(const Path& file) const {
 }
 
 const Json& dialect_table() {
-  static const Json table = schema::load_table(
+  static const Json table = load_table(
 #include "dialects.jsonc.inc"
-      ,
-#include "dialects.schema.json.inc"
   );
   return table;
 }
@@ -143,7 +141,7 @@ Environment folder_variables(const Path& file, const Json& document, const Path&
   return variables;
 }
 
-Findings check_file(const Dialect& dialect, const Document& document, std::string_view root, const Path& file) {
+Findings check_file(const Dialect& dialect, const ConfigDocument& document, std::string_view root, const Path& file) {
   Findings findings;
   const auto refuses = [&](std::string_view what, std::optional<size_t> line) {
     if (!line || !has(dialect.refuses, what)) return;

@@ -73,7 +73,7 @@ Path workspace_of(const Path& file, const Json& document);
 Environment folder_variables(const Path& file, const Json& document, const Path& workspace);
 
 /// Why the client would load no server of that section.
-Findings check_file(const Dialect& dialect, const Document& document, std::string_view root, const Path& file);
+Findings check_file(const Dialect& dialect, const ConfigDocument& document, std::string_view root, const Path& file);
 /// A finding for each of the dialect's rules that the entry breaks.
 Findings check_entry(const Dialect& dialect, const Json& entry);
 

@@ -21,7 +21,7 @@ Result<RelaxedJson> parse_document(std::string_view text, const Path& file, std:
 
 }  // namespace
 
-Result<Document> read_document(const Path& file) {
+Result<ConfigDocument> read_document(const Path& file) {
   const std::string extension = lower(file.extension().string());
   if (one_of(extension, {".mcpb", ".dxt", ".zip"})) {
     return fail(code::file_unreadable("{} is an archive, which mcp-smoke does not open.", file.string())
@@ -31,7 +31,7 @@ Result<Document> read_document(const Path& file) {
   const std::string_view text = TRY(text_in(bytes, file));
   auto parsed = parse_document(text, file, extension);
   if (!parsed) return fail(with_likely_cause(parsed.error(), text, file));
-  return Document{std::move(*parsed), text.size() < bytes.size()};
+  return ConfigDocument{std::move(*parsed), text.size() < bytes.size()};
 }
 
 }  // namespace smoke::config

@@ -6,11 +6,11 @@
 namespace smoke::config {
 
 /// A file's content, and the oddities of its syntax that some clients refuse.
-struct Document : RelaxedJson {
+struct ConfigDocument : RelaxedJson {
   bool has_byte_order_mark = false;
 };
 
 /// TOML or YAML if its name says so, else JSON with comments. An empty file is null. No error quotes the file.
-Result<Document> read_document(const Path& file);
+Result<ConfigDocument> read_document(const Path& file);
 
 }  // namespace smoke::config

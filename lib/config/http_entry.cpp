@@ -34,29 +34,29 @@ Result<std::string> read_port(const FieldReader& fields, std::string_view key) {
   return fail(code::entry_invalid("The field \"{}\" must be a port.", key));
 }
 
-Result<auth::Settings> read_oauth(const FieldReader& fields) {
-  using auth::Settings;
-  static constexpr std::array<std::pair<std::string_view, std::string Settings::*>, 11> texts{{
-      {"clientId", &Settings::client_id},
-      {"clientSecret", &Settings::client_secret},
-      {"keyId", &Settings::key_id},
-      {"clientMetadataUrl", &Settings::client_metadata_url},
-      {"redirectUri", &Settings::redirect_uri},
-      {"resource", &Settings::resource},
-      {"issuer", &Settings::issuer},
-      {"authorizationEndpoint", &Settings::authorization_endpoint},
-      {"authorizationUrl", &Settings::authorization_endpoint},
-      {"tokenEndpoint", &Settings::token_endpoint},
-      {"tokenUrl", &Settings::token_endpoint},
+Result<auth::OAuthSettings> read_oauth(const FieldReader& fields) {
+  using auth::OAuthSettings;
+  static constexpr std::array<std::pair<std::string_view, std::string OAuthSettings::*>, 11> texts{{
+      {"clientId", &OAuthSettings::client_id},
+      {"clientSecret", &OAuthSettings::client_secret},
+      {"keyId", &OAuthSettings::key_id},
+      {"clientMetadataUrl", &OAuthSettings::client_metadata_url},
+      {"redirectUri", &OAuthSettings::redirect_uri},
+      {"resource", &OAuthSettings::resource},
+      {"issuer", &OAuthSettings::issuer},
+      {"authorizationEndpoint", &OAuthSettings::authorization_endpoint},
+      {"authorizationUrl", &OAuthSettings::authorization_endpoint},
+      {"tokenEndpoint", &OAuthSettings::token_endpoint},
+      {"tokenUrl", &OAuthSettings::token_endpoint},
   }};
-  static constexpr std::array<std::pair<std::string_view, std::string Settings::*>, 2> files{
-      {{"clientSecretFile", &Settings::client_secret}, {"privateKeyFile", &Settings::private_key}}};
+  static constexpr std::array<std::pair<std::string_view, std::string OAuthSettings::*>, 2> files{
+      {{"clientSecretFile", &OAuthSettings::client_secret}, {"privateKeyFile", &OAuthSettings::private_key}}};
 
   if (const Json& block = fields["oauth"]; !block.is_null() && !block.is_object() && !block.is_boolean()) {
     return fail(code::entry_invalid("The field \"oauth\" must be an object."));
   }
   const FieldReader block = fields.nested(fields["oauth"].is_null() ? "auth" : "oauth");  // `auth` is Cursor's
-  Settings settings;
+  OAuthSettings settings;
   for (const auto& [key, setting] : texts) {
     if ((settings.*setting).empty()) settings.*setting = TRY(block.text(key));
   }
@@ -98,7 +98,7 @@ Result<std::optional<Field>> expand_header(const Field& written, const Variables
     // It may be a whole header line, so it is not quoted.
     return fail(code::entry_invalid("A header's name is empty, or holds a space, a colon or the like."));
   }
-  const Place place{.description = "the header " + name, .name = name, .is_header = true};
+  const Placement place{.description = "the header " + name, .name = name, .is_header = true};
   const std::string value = TRY(variables.expand_into(written.value, place));
   if (!net::is_valid_header({name, value})) return fail(code::entry_invalid("The header {} has a line break.", name));
   if (names_credential(name) && one_of(lower(trim(value)), {"", "basic", "bearer"})) {
@@ -142,7 +142,7 @@ Credentials credentials_at(const net::Url& url) {
   };
   if (url.has_user_info || std::ranges::any_of(net::form_decode(url.query), is_key))
     return {.origin = url.origin(), .names = {std::string(credential_in_url)}};
-  return {.origin = url.origin(), .oauth = auth::Settings()};
+  return {.origin = url.origin(), .oauth = auth::OAuthSettings()};
 }
 
 Result<ServerSpec> read_http(const FieldReader& fields) {
@@ -183,7 +183,7 @@ Result<ServerSpec> read_http(const FieldReader& fields) {
 
   // An entry that has a key and says nothing of OAuth means the key, so a refusal is about that.
   credentials.oauth = fields["oauth"] == false ? std::nullopt : std::optional(TRY(read_oauth(fields)));
-  if (!credentials.names.empty() && credentials.oauth == auth::Settings()) credentials.oauth.reset();
+  if (!credentials.names.empty() && credentials.oauth == auth::OAuthSettings()) credentials.oauth.reset();
   return ServerSpec{.endpoint = std::move(endpoint), .credentials = std::move(credentials)};
 }
 

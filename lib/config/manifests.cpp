@@ -72,6 +72,7 @@ Texts shown_arguments(const Json& arguments) {
   return words;
 }
 
+/// The command that starts a package of one registry, such as npx for npm.
 struct Runner {
   std::string_view registry;
   std::string_view command;

@@ -72,6 +72,10 @@ Result<std::vector<Section>> find_sections(const Json& document, const Path& fil
     return cannot_run("{0} is a report, and has no MCP servers to test.\nTo serve its recordings: mcp-smoke replay {0}",
                       file.string());
   }
+  if (document.contains("gatewayName") && document.contains("subscriptionId")) {
+    return cannot_run("{0} describes an Azure connector gateway.\nTo test its servers: mcp-smoke --gateway-config {0}",
+                      file.string());
+  }
   std::vector<Section> sections;
   const auto keep = [&](Section section) {
     if (!section.entries.empty()) sections.push_back(std::move(section));

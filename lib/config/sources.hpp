@@ -14,7 +14,7 @@ struct RepeatedFlags {
 /// What the command line says about all such servers.
 struct SharedSettings {
   Variables variables;
-  auth::Context oauth_context;
+  auth::AuthContext oauth_context;
   std::optional<mcp::TransportKind> transport;
   GivenLimits given_limits;
   RepeatedFlags repeated;

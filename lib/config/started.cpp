@@ -111,9 +111,9 @@ class StartedSource : public Source {
     if (http == nullptr) return lease;
     const auto started = start(http->url);
     if (!started) return {.findings = {started.error()}};
-    lease.release = [this, server = *started](Use use) {
+    lease.release = [this, server = *started](LeaseOutcome use) {
       // A crash breaks the connection a moment before the process is seen to have gone.
-      if (use == Use::failed) pause(200ms, server->exit_signal());
+      if (use == LeaseOutcome::failed) pause(200ms, server->exit_signal());
       const auto ending = server->stop();
       if (!ending) return Release{};
       // By now its output may hold results, which no report may.

@@ -33,7 +33,7 @@ Result<Environment> read_environment(const FieldReader& fields, std::string_view
     if (name.empty() || contains(name, "=") || has(name, '\0')) {
       return fail(code::entry_invalid("A name in the field \"{}\" is empty or holds \"=\".", env_key));
     }
-    const Place place{.description = fmt::format("the field \"{}.{}\"", env_key, name), .name = name};
+    const Placement place{.description = fmt::format("the field \"{}.{}\"", env_key, name), .name = name};
     own[name] = TRY(fields.variables().expand_into(text, place));
   }
   return own;
@@ -73,10 +73,10 @@ Result<Texts> read_words(const FieldReader& fields, std::string_view key, const 
     const bool after_flag = previous.starts_with('-') && !contains(previous, "=") && !argument.starts_with('-');
     has_shell |= is_shell(previous);
     const bool is_script = has_shell && is_script_flag(previous);
-    const Place place{.description = fmt::format("the field \"args[{}]\"", words.size() - 1),
-                      .name = after_flag ? std::string_view(previous) : "",
-                      .left_to_program = &own,
-                      .filled_in_script = is_script ? &filled_in : nullptr};
+    const Placement place{.description = fmt::format("the field \"args[{}]\"", words.size() - 1),
+                          .name = after_flag ? std::string_view(previous) : "",
+                          .left_to_program = &own,
+                          .filled_in_script = is_script ? &filled_in : nullptr};
     words.push_back(TRY(fields.variables().expand_into(argument, place)));
   }
   return words;

@@ -2,8 +2,8 @@
 
 #include "base/patterns.hpp"
 #include "base/regex.hpp"
+#include "base/table.hpp"
 #include "config/fields.hpp"
-#include "schema/table.hpp"
 
 namespace smoke::config {
 
@@ -46,10 +46,8 @@ std::string plain_name(const std::string& name) {
 
 void Switches::read(Scope scope, const Json& holder, const Path& file) {
   static const auto spellings = [] {
-    const Json rows = schema::load_table(
+    const Json rows = load_table(
 #include "switches.jsonc.inc"
-        ,
-#include "switches.schema.json.inc"
     );
     return std::vector<Spelling>(rows.begin(), rows.end());
   }();

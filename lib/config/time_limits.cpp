@@ -5,6 +5,7 @@
 namespace smoke::config {
 namespace {
 
+/// How long a client waits, and the setting or default that says so.
 struct ClientLimit {
   Millis length;
   std::string origin;

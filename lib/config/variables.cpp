@@ -70,7 +70,7 @@ Result<void> Variables::load(std::span<const std::string> assignments, std::span
   for (const Path& file : env_files) {
     for (const auto& [name, text, literal] : TRY(read_env_file(file))) {
       if (from_flags.contains(name)) continue;
-      const Place place{.description = fmt::format("{} in {}", name, file.string()), .name = name};
+      const Placement place{.description = fmt::format("{} in {}", name, file.string()), .name = name};
       if (const auto value = literal || !contains(text, "${") ? text : expand_into(text, place)) {
         assign(name, *value);
       } else {
@@ -124,7 +124,7 @@ std::optional<std::string> Variables::lookup(const Reference& reference) const {
 }
 
 /// A pasted value could run as code, or stand in for a variable that the script sets itself and then acts on.
-bool Variables::is_left_to_shell(const Reference& reference, const Place& place, bool is_set_by_script) const {
+bool Variables::is_left_to_shell(const Reference& reference, const Placement& place, bool is_set_by_script) const {
   const std::string& name = reference.name;
   if (place.filled_in_script == nullptr || !one_of(reference.opening, {"$", "${"})) return false;
   const Environment& own = *place.left_to_program;
@@ -133,7 +133,7 @@ bool Variables::is_left_to_shell(const Reference& reference, const Place& place,
   return !has(*place.filled_in_script, reference.has_braces() ? "${NAME}" : "$NAME");
 }
 
-void Variables::record(const Reference& reference, const Place& place) const {
+void Variables::record(const Reference& reference, const Placement& place) const {
   const std::string& name = reference.name;
   const bool programs_own = place.left_to_program != nullptr && place.left_to_program->contains(name);
   if (uses_ == nullptr || programs_own || (!reference.has_braces() && !lookup(reference))) return;
@@ -147,7 +147,7 @@ void Variables::record(const Reference& reference, const Place& place) const {
 }
 
 /// Such a file holds a secret. The error leaves out its name, in case the secret itself was written in its place.
-Result<std::string> Variables::read_file(const Reference& reference, const Place& place) const {
+Result<std::string> Variables::read_file(const Reference& reference, const Placement& place) const {
   const std::string& name = reference.name;
   const Path file = name.starts_with("~/") ? Path(home() + name.substr(1)) : workspace_ / name;
   std::error_code ignored;
@@ -158,7 +158,7 @@ Result<std::string> Variables::read_file(const Reference& reference, const Place
   return text;
 }
 
-Result<std::string> Variables::resolve(const Reference& reference, const Place& place) const {
+Result<std::string> Variables::resolve(const Reference& reference, const Placement& place) const {
   const std::string& name = reference.name;
   const bool in_config = !workspace_.empty();
   record(reference, place);
@@ -179,8 +179,13 @@ Result<std::string> Variables::resolve(const Reference& reference, const Place& 
   const bool password = reference.is_input() && inputs_.contains(name) && inputs_.at(name).password;
   const bool credential = password || names_credential(name) || names_credential(place.name);
   if (!value || (credential && trim(*value).empty())) {
-    return fail(code::variable_unset("The {} {} is {}; {} needs it.", reference.is_input() ? "input" : "variable", name,
-                                     value ? "empty" : "not set", place.description));
+    Finding unset = code::variable_unset("The {} {} is {}; {} needs it.", reference.is_input() ? "input" : "variable",
+                                         reference.is_input() ? '"' + name + '"' : name, value ? "empty" : "not set",
+                                         place.description);
+    if (reference.is_input())
+      unset.hint =
+          fmt::format("A client would ask you for it. Give it with --var {}=VALUE, or in an --env-file.", name);
+    return fail(unset);
   }
   if (predefined_.contains(name) || one_of(lower(*value), {"basic", "bearer"})) return *value;
   if (password) secrets_->add(*value);
@@ -190,7 +195,7 @@ Result<std::string> Variables::resolve(const Reference& reference, const Place& 
   return *value;
 }
 
-Result<std::string> Variables::expand_into(std::string_view text, const Place& place) const {
+Result<std::string> Variables::expand_into(std::string_view text, const Placement& place) const {
   // The groups are the opening, the name and the fallback.
   static const Regex reference(R"((?x) (?|
         (\$\{input: | \$?\{file:) ([^{}]++) \}
@@ -205,7 +210,7 @@ Result<std::string> Variables::expand_into(std::string_view text, const Place& p
   for (const auto& match : reference.find_all(text)) {
     out += text.substr(copied, offset_of(match[0], text) - copied);
     copied = offset_of(match[0], text) + match[0].size();
-    Place here = place;
+    Placement here = place;
     const auto nearer_name = name_from_context(out, text.substr(copied));
     if (names_credential(nearer_name)) here.name = nearer_name;
     const auto fallback = match[3].data() == nullptr ? std::nullopt : std::optional(match[3]);

@@ -10,7 +10,7 @@
 namespace smoke::config {
 
 /// Where a text goes, which decides whether the values put into it are secrets.
-struct Place {
+struct Placement {
   std::string description;  ///< for an error: "the header Authorization"
   std::string_view name;    ///< of the header, variable, flag or key that takes the text
   bool is_header = false;
@@ -44,7 +44,7 @@ class Variables {
   /// `field` names the place for the error, as in "the header Authorization".
   Result<std::string> expand(std::string_view text, std::string_view field) const;
   /// A value that lands in a credential's place becomes a secret, and must not be empty.
-  Result<std::string> expand_into(std::string_view text, const Place& place) const;
+  Result<std::string> expand_into(std::string_view text, const Placement& place) const;
   /// Expands a text in the argument of a tool that has that name.
   Result<std::string> expand_argument(const std::string& key, const std::string& text) const;
 
@@ -71,10 +71,10 @@ class Variables {
   };
 
   std::optional<std::string> lookup(const Reference& reference) const;
-  bool is_left_to_shell(const Reference& reference, const Place& place, bool is_set_by_script) const;
-  void record(const Reference& reference, const Place& place) const;
-  Result<std::string> read_file(const Reference& reference, const Place& place) const;
-  Result<std::string> resolve(const Reference& reference, const Place& place) const;
+  bool is_left_to_shell(const Reference& reference, const Placement& place, bool is_set_by_script) const;
+  void record(const Reference& reference, const Placement& place) const;
+  Result<std::string> read_file(const Reference& reference, const Placement& place) const;
+  Result<std::string> resolve(const Reference& reference, const Placement& place) const;
 
   Secrets* secrets_;
   std::vector<VariableUse>* uses_ = nullptr;

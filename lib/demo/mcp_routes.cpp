@@ -11,9 +11,9 @@ bool is_let_in(const State& state, const std::string& config, const Fields& head
   return key != state.keys.end() && key->second.config == config && key->second.not_after > iso_time(epoch_millis());
 }
 
-Json list_tools(const Connector& connector) {
+Json list_tools(const SimulatedConnector& connector) {
   Json result;
-  for (const Tool& tool : connector.tools) {
+  for (const SimulatedTool& tool : connector.tools) {
     Json schema{{"type", "object"}, {"properties", Json::object()}};
     if (!tool.argument.empty()) schema["properties"][tool.argument]["type"] = "string";
     result["tools"].push_back({{"name", tool.name}, {"inputSchema", schema}});
@@ -21,7 +21,7 @@ Json list_tools(const Connector& connector) {
   return result;
 }
 
-Json answer(State& state, const Connector& connector, const Json& message) {
+Json answer(State& state, const SimulatedConnector& connector, const Json& message) {
   const std::string method = text_at(message, "method");
   Json reply{{"jsonrpc", "2.0"}, {"id", at(message, "id")}};
   if (method == "initialize") {
@@ -47,9 +47,9 @@ Json answer(State& state, const Connector& connector, const Json& message) {
 net::Response serve_mcp(State& state, const std::string& config, const net::Request& request) {
   if (!state.configs.contains(config)) return {.status = 404};
   if (!is_let_in(state, config, request.headers)) return {.status = 401};
-  const Config& served = state.configs.at(config);
+  const SimulatedConfig& served = state.configs.at(config);
   if (!served.admits_us) return arm_error(403, "Forbidden", "The caller has no access policy.");
-  const Connector* connector = state.connector(served.api_name);
+  const SimulatedConnector* connector = state.connector(served.api_name);
   const auto connection = state.connections.find(served.connection);
   if (connector == nullptr || connection == state.connections.end() || !connection->second.connected) {
     return arm_error(403, "ConnectionNotAuthenticated", "The connection is not Connected.");

@@ -5,8 +5,8 @@
 
 namespace smoke::demo {
 
-const Connector* State::connector(std::string_view api_name) const {
-  const auto found = std::ranges::find(catalog, api_name, &Connector::api_name);
+const SimulatedConnector* State::connector(std::string_view api_name) const {
+  const auto found = std::ranges::find(catalog, api_name, &SimulatedConnector::api_name);
   return found == catalog.end() ? nullptr : &*found;
 }
 
@@ -14,7 +14,7 @@ net::Response json_reply(const Json& body, int status) {
   return {status, {{"Content-Type", "application/json"}}, dump(body)};
 }
 
-Result<void> SimulatedGateway::start(std::vector<Connector> catalog) {
+Result<void> SimulatedGateway::start(std::vector<SimulatedConnector> catalog) {
   listener_ = TRY(net::Listener::open([this](const net::Request& request) { return receive(request); }));
   const Json claims{{"oid", caller_id}, {"tid", "demo-tenant"}};
   const auto token =

@@ -13,7 +13,7 @@ namespace smoke::demo {
 class SimulatedGateway {
  public:
   /// Call it once, before all else.
-  Result<void> start(std::vector<Connector> catalog);
+  Result<void> start(std::vector<SimulatedConnector> catalog);
 
   std::string origin() const { return listener_->origin(); }
   /// Writes gateway-config.json as Copilot CLI does when a user picks this gateway, and returns its path.

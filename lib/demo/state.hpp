@@ -23,24 +23,24 @@ enum class SignIn {
 };
 
 /// One that a simulated server lists.
-struct Tool {
+struct SimulatedTool {
   std::string name;
   std::string argument;  ///< its one string argument, if any
 };
 
 /// An entry of the catalog, and the MCP server behind it.
-struct Connector {
+struct SimulatedConnector {
   std::string api_name;
   std::string display_name;
   SignIn sign_in = SignIn::oauth;
-  std::vector<Tool> tools;    ///< with none, it has no MCP operation
-  std::string reply = "{}";   ///< to any tool call
-  bool broken = false;        ///< the reply is an error
-  bool event_stream = false;  ///< it answers in SSE, not JSON
+  std::vector<SimulatedTool> tools;  ///< with none, it has no MCP operation
+  std::string reply = "{}";          ///< to any tool call
+  bool broken = false;               ///< the reply is an error
+  bool event_stream = false;         ///< it answers in SSE, not JSON
 };
 
 /// One account's sign-in to a connector.
-struct Connection {
+struct SimulatedConnection {
   std::string api_name;
   bool connected = false;
   bool lapsed = false;   ///< it was Connected once
@@ -50,7 +50,7 @@ struct Connection {
 };
 
 /// An MCP endpoint on a connection.
-struct Config {
+struct SimulatedConfig {
   std::string connection;
   std::string api_name;
   bool disabled = false;
@@ -69,17 +69,17 @@ struct Key {
 struct State {
   std::string origin;
   std::string token;  ///< the one that it accepts
-  std::vector<Connector> catalog;
+  std::vector<SimulatedConnector> catalog;
   bool consent_by_code = false;  ///< the consent page only hands out a code
   bool delete_lock = false;      ///< ARM refuses every DELETE
   bool needs_mfa = false;        ///< ARM refuses every write, since the token was got without MFA
-  std::map<std::string, Connection> connections;
-  std::map<std::string, Config> configs;
+  std::map<std::string, SimulatedConnection> connections;
+  std::map<std::string, SimulatedConfig> configs;
   std::map<std::string, Key> keys;
   std::map<std::string, std::string> sessions;  ///< the config of each
   std::vector<std::string> tools_called;
 
-  const Connector* connector(std::string_view api_name) const;
+  const SimulatedConnector* connector(std::string_view api_name) const;
   std::string endpoint(std::string_view config) const { return fmt::format("{}/mcp/{}", origin, config); }
 };
 

@@ -28,7 +28,8 @@ Observations observe(Run& run, const PlannedServer& planned, const ProbeOptions&
     });
     append(seen.findings, lease.findings);
     Release release;
-    guarded(seen.findings, [&] { release = lease.release(seen.has_error() ? Use::failed : Use::worked); });
+    guarded(seen.findings,
+            [&] { release = lease.release(seen.has_error() ? LeaseOutcome::failed : LeaseOutcome::worked); });
     append(of_releases, release.findings);
     append(kept_by_source, release.kept);
     if (release.vanished && start < max_starts && !made_own_call(seen)) continue;

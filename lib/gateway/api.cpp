@@ -165,7 +165,7 @@ Result<Connection> GatewayApi::create_connection(const std::string& name, const 
 }
 
 Result<void> GatewayApi::grant_access(const std::string& connection, const std::string& location) {
-  const Caller caller = arm_.token.caller();
+  const Principal caller = arm_.token.caller();
   if (caller.object_id.empty()) return fail(code::arm_failed("The token has no oid claim to name the caller."));
   Json policy{{"location", location}};
   policy["properties"]["principal"] = {{"type", "ActiveDirectory"},
@@ -187,7 +187,7 @@ Result<std::string> GatewayApi::consent_link(const std::string& connection, cons
 
 Result<void> GatewayApi::confirm_consent(const std::string& connection, const std::string& code) {
   arm_.run.secrets.add(code);
-  const Caller caller = arm_.token.caller();
+  const Principal caller = arm_.token.caller();
   TRY(client_.call("POST", path({"connections", connection, "confirmConsentCode"}),
                    {{"code", code}, {"objectId", caller.object_id}, {"tenantId", caller.tenant_id}}));
   return {};

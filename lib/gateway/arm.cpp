@@ -39,7 +39,7 @@ constexpr auto hints_by_error_code = std::to_array<std::pair<std::string_view, s
     {"ScopeLocked", "A lock on the gateway forbids this request. Ask the gateway's owner to lift it."},
 });
 
-std::string hint_for_refusal(const net::Response& response, const Caller& caller) {
+std::string hint_for_refusal(const net::Response& response, const Principal& caller) {
   if (const std::string claims = claims_challenge(response); !claims.empty()) {
     Texts command{"az", "login", "--claims-challenge", claims};
     if (!caller.tenant_id.empty()) append(command, Texts{"--tenant", caller.tenant_id});
@@ -53,7 +53,7 @@ std::string hint_for_refusal(const net::Response& response, const Caller& caller
                                             : code::arm_failed.hint);
 }
 
-Finding refusal(const net::Request& request, const net::Response& response, const Caller& caller) {
+Finding refusal(const net::Request& request, const net::Response& response, const Principal& caller) {
   const Json body = json_or_null(response.body);
   std::string message = fmt::format("{} {} answered {}, {}", request.method, request.url.path, response.status,
                                     body.contains("error") ? describe_error(body) : excerpt(response.body));

@@ -5,6 +5,7 @@
 namespace smoke::gateway {
 namespace {
 
+/// Sends the gateway's API key, and gets a new one if that is refused.
 class KeyAuthorizer : public mcp::Authorizer {
  public:
   KeyAuthorizer(GatewayContext& context, std::string config, std::string key, KeyOrigin origin, std::stop_token stop)
@@ -28,6 +29,7 @@ class KeyAuthorizer : public mcp::Authorizer {
   std::stop_token stop_;
 };
 
+/// Sends an Entra token to a gateway that takes no API key.
 class EntraAuthorizer : public mcp::Authorizer {
  public:
   EntraAuthorizer(TokenSource& source, std::stop_token stop) : source_(source), stop_(std::move(stop)) {}

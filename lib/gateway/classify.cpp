@@ -5,7 +5,7 @@
 namespace smoke::gateway {
 namespace {
 
-bool has_config(const Connection& connection, const Inventory& inventory) {
+bool has_config(const Connection& connection, const GatewayContents& inventory) {
   return std::ranges::any_of(inventory.configs,
                              [&](const ServerConfig& config) { return iequals(config.connection, connection.name); });
 }
@@ -38,7 +38,7 @@ auto rank_of(const Install& one, const LocalRecords& records) {
 
 }  // namespace
 
-Install classify(const std::string& api_name, const Inventory& inventory, const LocalRecords& records,
+Install classify(const std::string& api_name, const GatewayContents& inventory, const LocalRecords& records,
                  const Exclusions& excluded) {
   // Once one has vanished, the connector is keyless after all, and other runs will remove their recent ones too.
   const auto will_vanish = [&](const std::string& name) {
@@ -74,7 +74,7 @@ Install classify(const std::string& api_name, const Inventory& inventory, const 
   return found.empty() ? Install{} : *std::ranges::min_element(found, {}, rank);
 }
 
-std::vector<Connection> temporary_connections(const std::string& api_name, const Inventory& inventory) {
+std::vector<Connection> temporary_connections(const std::string& api_name, const GatewayContents& inventory) {
   std::vector<Connection> found;
   std::ranges::copy_if(inventory.connections, std::back_inserter(found), [&](const Connection& one) {
     return iequals(one.api_name, api_name) && has_lifetime(one.name, Lifetime::temporary);
@@ -83,7 +83,7 @@ std::vector<Connection> temporary_connections(const std::string& api_name, const
   return found;
 }
 
-std::vector<Connection> spent_duplicates(const Inventory& inventory) {
+std::vector<Connection> spent_duplicates(const GatewayContents& inventory) {
   const auto is_settled = [&](const Connection& one) { return one.is_connected() || has_config(one, inventory); };
   std::vector<Connection> spent;
   for (const Connection& one : inventory.connections) {

@@ -7,7 +7,7 @@
 namespace smoke::gateway {
 
 /// What is on the gateway, whoever made it.
-struct Inventory {
+struct GatewayContents {
   std::string location;
   std::vector<Connection> connections;
   std::vector<ServerConfig> configs;
@@ -40,14 +40,14 @@ struct Exclusions {
 };
 
 /// The best install of the connector.
-Install classify(const std::string& api_name, const Inventory& inventory, const LocalRecords& records,
+Install classify(const std::string& api_name, const GatewayContents& inventory, const LocalRecords& records,
                  const Exclusions& excluded = {});
 
 /// The connector's temporary connections, Connected ones first and then by age. Each belongs to the run that made it.
-std::vector<Connection> temporary_connections(const std::string& api_name, const Inventory& inventory);
+std::vector<Connection> temporary_connections(const std::string& api_name, const GatewayContents& inventory);
 
 /// Our connections that nobody ever consented to, that another of ours makes needless, and whose links have expired.
-std::vector<Connection> spent_duplicates(const Inventory& inventory);
+std::vector<Connection> spent_duplicates(const GatewayContents& inventory);
 
 /// Whether a run with no --only tests it.
 bool is_microsoft_mcp(const Connector& connector);

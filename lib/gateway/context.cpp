@@ -4,7 +4,7 @@
 
 namespace smoke::gateway {
 
-GatewayContext::GatewayContext(Run& current, Options settings, const net::Url& arm_endpoint, const Path& home,
+GatewayContext::GatewayContext(Run& current, GatewayOptions settings, const net::Url& arm_endpoint, const Path& home,
                                GatewayId gateway)
     : run(current),
       options(std::move(settings)),

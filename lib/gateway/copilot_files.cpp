@@ -6,7 +6,7 @@
 namespace smoke::gateway {
 namespace {
 
-constexpr std::string_view artifacts = "extensions/connector-namespaces/artifacts";
+Path artifacts_in(const Path& home) { return home / "extensions" / "connector-namespaces" / "artifacts"; }
 
 Json read_if_there(const Path& file, Console& console) {
   if (!file_exists(file)) return {};
@@ -42,7 +42,7 @@ Result<void> take_lock(const Path& lock) {
 
 }  // namespace
 
-Result<Path> copilot_home(const Options& options) {
+Result<Path> copilot_home(const GatewayOptions& options) {
   if (!options.copilot_home.empty()) return options.copilot_home;
   if (Path named = environment("COPILOT_HOME"); !named.empty()) return named;
   if (const auto home = home_folder()) return *home / ".copilot";
@@ -50,8 +50,8 @@ Result<Path> copilot_home(const Options& options) {
                     home_variable);
 }
 
-Result<GatewayId> read_gateway_id(const Options& options, const Path& home) {
-  const Path file = options.config_file.empty() ? home / artifacts / "gateway-config.json" : options.config_file;
+Result<GatewayId> read_gateway_id(const GatewayOptions& options, const Path& home) {
+  const Path file = options.config_file.empty() ? artifacts_in(home) / "gateway-config.json" : options.config_file;
   constexpr std::string_view form = R"({"subscriptionId": "...", "resourceGroup": "...", "gatewayName": "..."})";
   if (!file_exists(file)) {
     return fail(code::file_unreadable("There is no saved gateway: {} does not exist.", file.string())
@@ -74,7 +74,7 @@ Result<GatewayId> read_gateway_id(const Options& options, const Path& home) {
 
 CopilotFiles::CopilotFiles(Run& run, const Path& home, GatewayId gateway)
     : mcp_config_file_(home / "mcp-config.json"),
-      artifacts_(home / artifacts),
+      artifacts_(artifacts_in(home)),
       pending_file_(artifacts_ / "smoke-pending-consent.json"),
       gateway_(std::move(gateway)),
       mcp_config_(read_if_there(mcp_config_file_, run.console)),

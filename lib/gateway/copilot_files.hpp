@@ -9,8 +9,8 @@
 namespace smoke::gateway {
 
 /// Where they are, and the gateway that the user picked in Copilot CLI or named a file for.
-Result<Path> copilot_home(const Options& options);
-Result<GatewayId> read_gateway_id(const Options& options, const Path& home);
+Result<Path> copilot_home(const GatewayOptions& options);
+Result<GatewayId> read_gateway_id(const GatewayOptions& options, const Path& home);
 
 /// What this machine's files say of one connector on this gateway.
 struct LocalRecords {

@@ -20,7 +20,7 @@ std::string what_consent_proves(const PlannedServer& planned) {
 
 }  // namespace
 
-Result<std::shared_ptr<Gateway>> Gateway::open(Run& run, const Options& options) {
+Result<std::shared_ptr<Gateway>> Gateway::open(Run& run, const GatewayOptions& options) {
   const Path home = TRY(copilot_home(options));
   const GatewayId gateway = TRY(read_gateway_id(options, home));
   const auto arm_endpoint = net::Url::parse(options.arm_endpoint);
@@ -60,7 +60,7 @@ Result<Forecast> Gateway::forecast(const PlannedServer& planned) {
 Result<std::vector<ServerSpec>> Gateway::servers() {
   Run& run = context_->run;
   TRY(context_->arm.token.get(run.stop));
-  Inventory& inventory = context_->inventory;
+  GatewayContents& inventory = context_->inventory;
   std::vector<Connector> catalog;
   const auto read_into = [&](auto& place, auto read) -> std::function<Result<void>()> {
     return [&, read] { return (context_->api(run.stop).*read)().map([&](auto value) { place = std::move(value); }); };

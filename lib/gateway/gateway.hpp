@@ -20,7 +20,7 @@ struct Removals {
 class Gateway : public Source {
  public:
   /// Reads the local files, and sends nothing.
-  static Result<std::shared_ptr<Gateway>> open(Run& run, const Options& options);
+  static Result<std::shared_ptr<Gateway>> open(Run& run, const GatewayOptions& options);
   explicit Gateway(std::shared_ptr<GatewayContext> context) : context_(std::move(context)) {}
 
   GatewayName name() const;

@@ -31,7 +31,7 @@ Lease Installer::prepare(const std::stop_token& stop) {
       lease.classification = Classification::unknown;
     }
   });
-  lease.release = [this](Use how) { return release(how); };
+  lease.release = [this](LeaseOutcome how) { return release(how); };
   return std::move(lease);
 }
 

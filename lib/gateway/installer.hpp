@@ -27,7 +27,7 @@ class Installer {
     GatewayApi api;
     std::stop_token stop;
     LocalRecords records;
-    Inventory inventory;
+    GatewayContents inventory;
     Lease lease;
     std::string connection;
     std::string config;
@@ -64,7 +64,7 @@ class Installer {
   Result<std::string> lasting_key(const ServerConfig& config);
   void warn_if_unsaved(const Result<void>& saved);
   Release undo_journal(GatewayApi& api, bool went_well);
-  Release release(Use how);
+  Release release(LeaseOutcome how);
 
   GatewayContext& context_;
   Connector connector_;

@@ -70,9 +70,9 @@ Release Installer::undo_journal(GatewayApi& api, bool went_well) {
   return {.findings = {is_locked ? undone.error() : not_removed(record.resources().back().name, undone.error())}};
 }
 
-Release Installer::release(Use how) {
+Release Installer::release(LeaseOutcome how) {
   Attempt& attempt = *attempt_;
-  const bool suspect = attempt.adopted && how == Use::failed && !attempt.stop.stop_requested();
+  const bool suspect = attempt.adopted && how == LeaseOutcome::failed && !attempt.stop.stop_requested();
   Release release;
   if (suspect || attempt.journal) {
     // A CI runner follows its signal with a kill, which would cost the report. The journal covers what is left.
@@ -82,7 +82,7 @@ Release Installer::release(Use how) {
     const bool vanished = suspect && (is_gone(api.connection(attempt.connection)) ||
                                       (!attempt.config.empty() && is_gone(api.config(attempt.config))));
     if (vanished) excluded_.vanished.push_back(attempt.connection);
-    release = undo_journal(api, how == Use::worked && !attempt.config.empty());
+    release = undo_journal(api, how == LeaseOutcome::worked && !attempt.config.empty());
     release.vanished = vanished;
     if (vanished) attempt.left = api.existing(attempt.left).value_or(attempt.left);
   }

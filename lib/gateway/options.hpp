@@ -8,7 +8,7 @@ namespace smoke::gateway {
 inline constexpr std::string_view default_arm_endpoint = "https://management.azure.com";
 
 /// Which gateway to use, and how.
-struct Options {
+struct GatewayOptions {
   Path copilot_home;  ///< empty: $COPILOT_HOME, else ~/.copilot
   Path config_file;   ///< empty: the one that Copilot CLI saved
   std::string arm_endpoint{default_arm_endpoint};

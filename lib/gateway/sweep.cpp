@@ -67,7 +67,7 @@ Result<Removals> sweep_gateway(GatewayContext& context) {
     if (ours && ours->lifetime == Lifetime::temporary && ours->age_in_seconds() > stale_after_seconds)
       note_outcome(removals, resource.name, api.remove(resource).map([] { return true; }));
   };
-  Inventory inventory;
+  GatewayContents inventory;
   TRY(api.read_installs(inventory.connections, inventory.configs));
   for (const ServerConfig& config : inventory.configs) remove_if_stale({ResourceKind::config, config.name});
   for (const Connection& connection : inventory.connections)

@@ -40,7 +40,7 @@ bool TokenSource::discard(const std::string& refused) {
   return origin_ != Origin::fixed;
 }
 
-Caller TokenSource::caller() {
+Principal TokenSource::caller() {
   const std::scoped_lock lock(mutex_);
   const auto parts = split(token_, '.');
   const Json claims = json_or_null(parts.size() > 1 ? from_base64(parts[1]) : "");

@@ -8,7 +8,7 @@
 namespace smoke::gateway {
 
 /// The Entra user or service principal that a token is for.
-struct Caller {
+struct Principal {
   std::string object_id;
   std::string tenant_id;
 };
@@ -24,7 +24,7 @@ class TokenSource {
   /// After a 401. False if there is no way to get another.
   bool discard(const std::string& refused);
   /// Whom the last token names; empty if it does not say.
-  Caller caller();
+  Principal caller();
 
  private:
   enum class Origin { undecided, fixed, az, service_principal };

@@ -106,7 +106,7 @@ class Uninstaller {
   GatewayApi api_;
   std::string api_name_;
   LocalRecords records_;
-  Inventory inventory_;
+  GatewayContents inventory_;
   Resources gone_;
   Removals removals_;
 };

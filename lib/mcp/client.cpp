@@ -31,7 +31,7 @@ Result<void> answer_round(const Json& result, Json& params, const Answers& answe
 
 }  // namespace
 
-Result<Json> Client::request(Request request) {
+Result<Json> Client::request(RpcRequest request) {
   const std::string tool = request.method == "tools/call" ? text_at(request.params, "name") : "";
   const bool may_get_task = request.params.contains("task") || at(request.params, "_meta").contains(capabilities_key);
   auto result = complete(std::move(request));
@@ -46,7 +46,7 @@ void Client::check_result(const Json& result, const std::string& tool) {
 }
 
 /// Answers a stateless server's questions until it gives a result.
-Result<Json> Client::complete(Request request) {
+Result<Json> Client::complete(RpcRequest request) {
   const std::string& method = request.method;
   for (int round = 0; round <= max_question_rounds; ++round) {
     Json result = TRY(exchange_with_recovery(request));
@@ -65,7 +65,7 @@ Result<Json> Client::complete(Request request) {
                                    max_question_rounds));
 }
 
-Result<Json> Client::exchange(Request request, Millis timeout) {
+Result<Json> Client::exchange(RpcRequest request, Millis timeout) {
   auto& [method, params, input_schema, may_write, tests_session] = request;
   if (!connection_) return fail(code::session_lost("The session ended before {}.", method));
   const Json extras = method == "tools/call" ? json_or_null(options_.answers.manners.call_meta) : Json();

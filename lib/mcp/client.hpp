@@ -34,7 +34,7 @@ struct ServerInfo {
 };
 
 /// A request, and what the client may do if it is refused.
-struct Request {
+struct RpcRequest {
   std::string method;
   Json params;
   Json input_schema;           ///< of the tool that is called, whose arguments may have to be mirrored in headers
@@ -53,7 +53,7 @@ class Client {
 
   /// Finds a transport and revision that work. If none does, the fault is the most telling one.
   Result<void> connect();
-  Result<Json> request(Request request);
+  Result<Json> request(RpcRequest request);
   /// The items under `key` on every page.
   Result<Json::array_t> list(const std::string& method, const std::string& key);
   /// The definition of a listed tool, or an empty object. What is wrong with the other tools is not noted.
@@ -83,22 +83,22 @@ class Client {
 
   void settle_on(Revision revision);
   void check_result(const Json& result, const std::string& tool = "");
-  Result<Json> complete(Request request);
+  Result<Json> complete(RpcRequest request);
   Result<Json::array_t> read_pages(const std::string& method, const std::string& key, wire::Audit& audit);
-  Result<Json> exchange(Request request, Millis timeout);
-  Result<Json> exchange_with_recovery(const Request& request);
+  Result<Json> exchange(RpcRequest request, Millis timeout);
+  Result<Json> exchange_with_recovery(const RpcRequest& request);
   Result<bool> recover(const Finding& fault, const std::string& method, bool may_write = false);
   Result<bool> wait_out_refusal(const Finding& fault, const std::string& method, bool may_write);
   bool try_once_more(const Finding& fault, const std::string& method);
   void end_second_try(bool has_worked);
   bool may_have_lost_session(const Evidence& refusal) const;
-  bool has_lost_session(const Request& request, const Evidence& refusal);
+  bool has_lost_session(const RpcRequest& request, const Evidence& refusal);
 
   Route route_;
   ClientOptions options_;
   Context context_;
   ServerInfo server_;
-  std::unique_ptr<Connection> connection_;
+  std::unique_ptr<RpcConnection> connection_;
   /// A refusal of notifications/initialized that may only be a lost session or a missing token.
   std::optional<Finding> doubtful_refusal_;
   std::optional<Finding> if_second_try_works_;  ///< set while a request has its one more try

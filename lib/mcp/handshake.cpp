@@ -63,7 +63,7 @@ Result<void> Client::open_once(const Attempt& attempt) {
   const Millis timeout = attempt.is_guess ? std::min<Millis>(options_.timeout, 3s) : usual;
   if (!connection_) {
     auto transport = TRY(route_.open(attempt.transport, TimeLimit(timeout)));
-    connection_ = std::make_unique<Connection>(std::move(transport), options_.answers, context_);
+    connection_ = std::make_unique<RpcConnection>(std::move(transport), options_.answers, context_);
     connection_->on_notification = options_.on_notification;
   }
   connection_->headers.clear();
@@ -78,7 +78,7 @@ void Client::settle_on(Revision revision) {
 }
 
 Result<void> Client::initialize(Millis timeout) {
-  Connection& connection = *connection_;
+  RpcConnection& connection = *connection_;
   Json params = object_of({{"protocolVersion", name_of(server_.revision)},
                            {"capabilities", options_.answers.capabilities(server_.revision)},
                            {"clientInfo", client_info()}});

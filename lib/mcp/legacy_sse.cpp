@@ -6,6 +6,7 @@
 namespace smoke::mcp {
 namespace {
 
+/// The old HTTP+SSE transport: each message is a POST, and every reply comes on one GET stream.
 class LegacySse : public Transport {
  public:
   LegacySse(const HttpEndpoint& endpoint, const Context& context)

@@ -5,6 +5,7 @@
 
 #include "base/encoding.hpp"
 #include "base/result.hpp"
+#include "schema/walk.hpp"
 
 namespace smoke::mcp {
 namespace {
@@ -27,29 +28,9 @@ void mirror_arguments(const Json& schema, const Json& value, Fields& headers) {
     mirror_arguments(property, at(value, key), headers);
 }
 
-/// `reachable`: only `properties` keys lead from the root to this schema.
-std::optional<std::string> find_fault(const Json& schema, bool reachable, std::set<std::string>& seen) {
-  if (schema.contains(annotation)) {
-    const std::string name = text_at(schema, annotation);
-    const auto fault = [&](std::string_view why) { return fmt::format("\"{}\" {}", excerpt(name, 60), why); };
-    if (!net::is_valid_header({name, ""})) return fault("is not a header name");
-    if (!seen.insert(lower(name)).second) return fault("is used twice");
-    if (!reachable) return fault("is not on a plain property");
-    if (!one_of(text_at(schema, "type"), {"string", "integer", "boolean"}))
-      return fault("is not on a string, integer or boolean that cannot be null");
-  }
-  if (!schema.is_structured()) return std::nullopt;
-  for (const auto& [key, part] : schema.items()) {
-    if (one_of(key, {"const", "default", "enum", "examples"})) continue;
-    if (!one_of(key, {"properties", "$defs", "definitions"})) {
-      if (auto fault = find_fault(part, false, seen)) return fault;
-      continue;
-    }
-    for (const auto& [name, property] : members_at(part)) {
-      if (auto fault = find_fault(property, reachable && key == "properties", seen)) return fault;
-    }
-  }
-  return std::nullopt;
+bool is_plain_property(const schema::SchemaTree& tree, const schema::SchemaTree::Node& node) {
+  return &node == tree.nodes().data() ||
+         (node.keyword == "properties" && is_plain_property(tree, tree.nodes()[node.parent]));
 }
 
 }  // namespace
@@ -68,7 +49,18 @@ Fields mirrored_headers(const std::string& method, const Json& params, const Jso
 
 std::optional<std::string> header_annotation_fault(const Json& input_schema) {
   std::set<std::string> seen;
-  return find_fault(input_schema, true, seen);
+  const schema::SchemaTree tree(input_schema);
+  for (const auto& node : tree.nodes()) {
+    if (!node.value->contains(annotation)) continue;
+    const std::string name = text_at(*node.value, annotation);
+    const auto fault = [&](std::string_view why) { return fmt::format("\"{}\" {}", excerpt(name, 60), why); };
+    if (!net::is_valid_header({name, ""})) return fault("is not a header name");
+    if (!seen.insert(lower(name)).second) return fault("is used twice");
+    if (!is_plain_property(tree, node)) return fault("is not on a plain property");
+    if (!one_of(text_at(*node.value, "type"), {"string", "integer", "boolean"}))
+      return fault("is not on a string, integer or boolean that cannot be null");
+  }
+  return std::nullopt;
 }
 
 }  // namespace smoke::mcp

@@ -36,7 +36,7 @@ bool is_blip(const Finding& fault) {
 }  // namespace
 
 /// Sends a request again only after the server has refused it outright, so nothing is ever done twice.
-Result<Json> Client::exchange_with_recovery(const Request& request) {
+Result<Json> Client::exchange_with_recovery(const RpcRequest& request) {
   auto reply = exchange(request, options_.timeout);
   if (const auto refusal = std::exchange(doubtful_refusal_, {}); refusal && reply)
     report_refused_notification(*refusal);
@@ -84,7 +84,7 @@ bool Client::may_have_lost_session(const Evidence& refusal) const {
   return refusal.status == 401 ? authorized() || route_.has_headers : one_of(refusal.status, {400, 404});
 }
 
-bool Client::has_lost_session(const Request& request, const Evidence& refusal) {
+bool Client::has_lost_session(const RpcRequest& request, const Evidence& refusal) {
   if (!may_have_lost_session(refusal)) return false;
   const bool is_thrown = refusal.rpc_error.is_null() ? refusal.status == 400 && !trim(refusal.body).empty()
                                                      : refusal.has_rpc_code(rpc_code::internal_error);

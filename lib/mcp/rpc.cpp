@@ -29,7 +29,8 @@ void lose_patience(TimeLimit& limit) { limit.deadline = std::min(limit.deadline,
 
 }  // namespace
 
-Result<Json> Connection::request(const std::string& method, Json params, Millis timeout, const Fields& more_headers) {
+Result<Json> RpcConnection::request(const std::string& method, Json params, Millis timeout,
+                                    const Fields& more_headers) {
   begin(method);
   bytes_received = 0;
   Pending pending{
@@ -56,20 +57,20 @@ Result<Json> Connection::request(const std::string& method, Json params, Millis 
   return reply;
 }
 
-Result<void> Connection::notify(const std::string& method, Json params, Millis timeout) {
+Result<void> RpcConnection::notify(const std::string& method, Json params, Millis timeout) {
   begin(method);
   notified_ = true;
   return transport_->send({envelope(method, std::move(params)), headers}, TimeLimit(timeout));
 }
 
-void Connection::begin(const std::string& method) {
+void RpcConnection::begin(const std::string& method) {
   context_.run.console.debug("sending {}", method);
   context_.privacy.content_requested |= returns_content(method);
   context_.message_context.method = method;
   context_.message_context.may_quote = !context_.privacy.withholding();
 }
 
-Result<Json> Connection::await_reply(Pending& pending) {
+Result<Json> RpcConnection::await_reply(Pending& pending) {
   while (true) {
     auto frame = transport_->receive(pending.limit);
     if (!frame) {
@@ -101,7 +102,7 @@ Result<Json> Connection::await_reply(Pending& pending) {
   }
 }
 
-Result<std::optional<Json>> Connection::handle(Json& message, Pending& pending) {
+Result<std::optional<Json>> RpcConnection::handle(Json& message, Pending& pending) {
   const Json& id = at(message, "id");
   const bool is_reply = !message.contains("method") || message.contains("result");
   if (pending.follows_notification && is_reply && id.is_null() && message.contains("jsonrpc")) {
@@ -140,7 +141,7 @@ Result<std::optional<Json>> Connection::handle(Json& message, Pending& pending) 
   return std::nullopt;
 }
 
-Result<void> Connection::answer(const Json& question, Pending& pending) {
+Result<void> RpcConnection::answer(const Json& question, Pending& pending) {
   const std::string method = text_at(question, "method");
   if (method != "ping" && ++pending.questions > max_question_rounds) {
     return fail(code::limit_exceeded("During {} it asked more than the limit of {} rounds of questions.",
@@ -161,7 +162,7 @@ Result<void> Connection::answer(const Json& question, Pending& pending) {
 }
 
 /// A server that bends one envelope bends them all, so each breach is noted once.
-void Connection::check_envelope(const Json& message) {
+void RpcConnection::check_envelope(const Json& message) {
   wire::Audit audit(context_.message_context);
   audit.check_envelope(message);
   for (const wire::Breach& breach : audit.breaches()) {
@@ -170,7 +171,7 @@ void Connection::check_envelope(const Json& message) {
   }
 }
 
-void Connection::check_progress_token(const Json& message) const {
+void RpcConnection::check_progress_token(const Json& message) const {
   const Json& token = at(message, "params", "progressToken");
   if (at(message, "method") != "notifications/progress" || token.is_null() || has(progress_tokens_, token)) return;
   if (!context_.notes.is_new("progress token")) return;
@@ -180,7 +181,7 @@ void Connection::check_progress_token(const Json& message) const {
 }
 
 /// Notes what we had to put up with to get the reply that `frame` holds.
-void Connection::check_arrival(const Frame& frame, const Pending& pending) {
+void RpcConnection::check_arrival(const Frame& frame, const Pending& pending) {
   for (const auto& [what, stops] : frame.oddities) context_.report(fmt::format("A reply {}.", what), {stops});
   if (frame.channel == Channel::get_stream) {
     context_.notes.add(code::reply_on_get_stream(
@@ -199,7 +200,7 @@ void Connection::check_arrival(const Frame& frame, const Pending& pending) {
   }
 }
 
-Result<Json> Connection::unwrap(Json& reply, const std::string& method) {
+Result<Json> RpcConnection::unwrap(Json& reply, const std::string& method) {
   if (!at(reply, "error").is_null()) return fail(rpc_fault(method, at(reply, "error")));
   if (!at(reply, "result").is_object())
     return fail(code::rpc_malformed("The reply to {} has neither a result object nor an error.", method));

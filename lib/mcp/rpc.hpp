@@ -8,16 +8,16 @@ namespace smoke::mcp {
 inline constexpr int max_question_rounds = 10;
 
 /// One session with a server.
-class Connection {
+class RpcConnection {
  public:
-  Connection(std::unique_ptr<Transport> transport, const Answers& answers, const Context& context)
+  RpcConnection(std::unique_ptr<Transport> transport, const Answers& answers, const Context& context)
       : transport_(std::move(transport)),
         answers_(answers),
         context_(context),
         last_id_(answers.manners.first_id - 1) {}
-  Connection(const Connection&) = delete;
-  Connection& operator=(const Connection&) = delete;
-  ~Connection() { transport_->close(); }
+  RpcConnection(const RpcConnection&) = delete;
+  RpcConnection& operator=(const RpcConnection&) = delete;
+  ~RpcConnection() { transport_->close(); }
 
   /// The result, which is always an object.
   Result<Json> request(const std::string& method, Json params, Millis timeout, const Fields& more_headers = {});

@@ -15,6 +15,7 @@ bool looks_like_message(std::string_view line) {
          (contains(line, "\"jsonrpc\"") || (contains(line, "\"id\"") && has_result.matches(line)));
 }
 
+/// A line of standard output that holds other text and then a reply.
 struct SharedLine {
   std::string noise;
   std::string reply;
@@ -39,6 +40,7 @@ bool logs_credential(const Command& command, std::string_view errors) {
   });
 }
 
+/// The transport to a server that we started: one message on each line.
 class Stdio : public Transport {
  public:
   Stdio(std::unique_ptr<Child> child, StartTurn turn, const Command& command, const Context& context)

@@ -5,6 +5,7 @@
 namespace smoke::mcp {
 namespace {
 
+/// The transport of one session, with its POST in flight and its GET stream.
 class StreamableHttp : public Transport {
  public:
   StreamableHttp(const HttpEndpoint& endpoint, const Context& context) : link_(endpoint, context), context_(context) {}

@@ -34,7 +34,7 @@ Json write_anthropic(const std::string& model, const Chat& chat) {
       {{"model", model}, {"max_tokens", chat.max_tokens.value_or(default_max_tokens)}, {"messages", Json::array()}});
   for (const Message& message : chat.messages) {
     body["messages"].push_back(
-        {{"role", message.role == Role::user ? "user" : "assistant"}, {"content", anthropic_content(message)}});
+        {{"role", message.role == Speaker::user ? "user" : "assistant"}, {"content", anthropic_content(message)}});
   }
   for (const auto& [name, description, schema] : chat.tools)
     body["tools"].push_back({{"name", name}, {"description", description}, {"input_schema", schema}});

@@ -42,11 +42,11 @@ struct ToolOutcome {
 };
 
 /// Who wrote a message.
-enum class Role { user, assistant };
+enum class Speaker { user, assistant };
 
 /// One turn. It has content, or outcomes, or is an earlier reply.
 struct Message {
-  Role role = Role::user;
+  Speaker role = Speaker::user;
   Content content;
   std::vector<ToolOutcome> outcomes;  ///< one for each ToolUse of the reply before it
   Json verbatim;                      ///< a reply goes back as it came, since it may hold signed reasoning

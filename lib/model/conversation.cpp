@@ -36,7 +36,7 @@ struct Conversation {
       if (reply.tool_uses.empty()) return {};
       Message results;
       for (const ToolUse& use : reply.tool_uses) results.outcomes.push_back(TRY(carry_out(use)));
-      chat.messages.push_back({.role = Role::assistant, .verbatim = std::move(reply.verbatim)});
+      chat.messages.push_back({.role = Speaker::assistant, .verbatim = std::move(reply.verbatim)});
       chat.messages.push_back(std::move(results));
     }
     return fail(
@@ -49,7 +49,7 @@ struct Conversation {
     ++summary.steps;
     summary.tokens.input += reply->tokens.input;
     summary.tokens.output += reply->tokens.output;
-    if (!trim(reply->text).empty()) show({.kind = Event::Kind::text, .text = reply->text});
+    if (!trim(reply->text).empty()) show({.kind = ConversationEvent::Kind::text, .text = reply->text});
     // The arguments of a call in such a reply may be incomplete, so none is run.
     if (reply->stop == Stop::cut_off) {
       return fail(code::model_unusable("The model's reply was cut off after {} tokens.", reply->tokens.output)
@@ -70,7 +70,7 @@ struct Conversation {
   }
 
   Result<ToolOutcome> carry_out(const ToolUse& use) {
-    using enum Event::Kind;
+    using enum ConversationEvent::Kind;
     const OfferedTool* offered = toolbox.by_alias(use.name);
     const std::string name = offered != nullptr ? offered->tool.name : use.name;
     chosen.insert(name);
@@ -93,7 +93,7 @@ struct Conversation {
     return outcome;
   }
 
-  void show(Event event) const {
+  void show(ConversationEvent event) const {
     event.step = summary.steps;
     surroundings.show(event);
   }

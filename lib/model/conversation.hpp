@@ -15,7 +15,7 @@ struct Task {
 };
 
 /// Something that happened, for the user to see.
-struct Event {
+struct ConversationEvent {
   enum class Kind { text, call, result, error, not_run };
   static constexpr std::array<std::string_view, 5> kind_names{"text", "call", "result", "error", "not-run"};
 
@@ -29,7 +29,7 @@ struct Event {
 /// How a conversation reaches the server and the user.
 struct Surroundings {
   std::function<Result<Json>(const safe_tools::Tool& tool, const Json& arguments)> call_tool;
-  std::function<void(const Event&)> show;
+  std::function<void(const ConversationEvent&)> show;
 };
 
 /// How a conversation went.

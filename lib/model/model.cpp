@@ -55,7 +55,7 @@ std::string error_message_in(const std::string& body) {
   return message.is_string() ? as_text(message) : body;
 }
 
-Result<Model> Model::open(Run& run, const Settings& settings) {
+Result<Model> Model::open(Run& run, const ModelSettings& settings) {
   for (const Api* api : {&openai_api, &anthropic_api}) {
     const std::string prefix = fmt::format("{}/", api->prefix);
     if (!settings.name.starts_with(prefix) || settings.name == prefix) continue;

@@ -8,7 +8,7 @@
 namespace smoke::model {
 
 /// What the flags say about the model.
-struct Settings {
+struct ModelSettings {
   std::string name;  ///< "openai/NAME" or "anthropic/NAME"; empty without --model
   std::optional<size_t> max_tokens;
   Millis timeout = 5min;
@@ -18,7 +18,7 @@ struct Settings {
 class Model {
  public:
   /// Reads the key and the address from the environment, and sends nothing.
-  static Result<Model> open(Run& run, const Settings& settings);
+  static Result<Model> open(Run& run, const ModelSettings& settings);
 
   /// Masks every secret in the chat, and sends it. If the API refuses it, the error's evidence has the response.
   Result<Reply> complete(Chat chat) const;
@@ -26,7 +26,7 @@ class Model {
   const std::string& name() const { return name_; }
 
  private:
-  Model(Run& run, const Api& api, std::string name, net::Request request, Settings settings)
+  Model(Run& run, const Api& api, std::string name, net::Request request, ModelSettings settings)
       : run_(&run), api_(&api), name_(std::move(name)), request_(std::move(request)), settings_(std::move(settings)) {}
 
   Result<net::Response> post(const std::string& body) const;
@@ -36,7 +36,7 @@ class Model {
   const Api* api_;
   std::string name_;      ///< without the API's prefix
   net::Request request_;  ///< all but its body
-  Settings settings_;
+  ModelSettings settings_;
 };
 
 /// The API's own words in the body of an error.

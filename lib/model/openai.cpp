@@ -35,8 +35,8 @@ Json write_openai(const std::string& model, const Chat& chat) {
     } else if (!message.outcomes.empty()) {
       add_openai_outcomes(message.outcomes, messages);
     } else {
-      messages.push_back(
-          {{"role", message.role == Role::user ? "user" : "assistant"}, {"content", openai_content(message.content)}});
+      messages.push_back({{"role", message.role == Speaker::user ? "user" : "assistant"},
+                          {"content", openai_content(message.content)}});
     }
   }
   Json body = object_of({{"model", model}, {"messages", std::move(messages)}});

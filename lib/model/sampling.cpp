@@ -17,7 +17,7 @@ Chat chat_in(const Json& params) {
             .stop_sequences = texts_at(params, "stopSequences")};
   for (const Json& message : list_at(params, "messages")) {
     const Json& blocks = at(message, "content");
-    chat.messages.push_back({.role = at(message, "role") == "assistant" ? Role::assistant : Role::user,
+    chat.messages.push_back({.role = at(message, "role") == "assistant" ? Speaker::assistant : Speaker::user,
                              .content = content_of(blocks.is_array() ? list_at(blocks) : Json::array_t(1, blocks))});
   }
   return chat;

@@ -11,6 +11,7 @@
 namespace smoke::net {
 namespace {
 
+/// For gzip and deflate.
 class ZlibInflater : public Inflater {
  public:
   explicit ZlibInflater(bool may_be_raw) : may_be_raw_(may_be_raw) {
@@ -44,6 +45,7 @@ class ZlibInflater : public Inflater {
   bool may_be_raw_;
 };
 
+/// For br.
 class BrotliInflater : public Inflater {
  public:
   bool feed(std::string_view bytes, std::string& out, size_t most) override {

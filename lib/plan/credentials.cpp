@@ -4,7 +4,7 @@
 namespace smoke {
 namespace {
 
-using auth::Settings;
+using auth::OAuthSettings;
 
 constexpr std::string_view how_to_choose =
     "Select the servers of one origin with --only, or write the credential in the file as ${NAME}.";
@@ -18,15 +18,16 @@ bool is_harmless_header(const HeaderFlag& flag) {
 }
 
 /// The settings that say which client we are, and whom we tell its secret.
-bool disagree_on_client(const Settings& own, const Settings& flags) {
-  constexpr std::array fields{&Settings::client_id, &Settings::client_secret,       &Settings::private_key,
-                              &Settings::issuer,    &Settings::client_metadata_url, &Settings::token_endpoint};
+bool disagree_on_client(const OAuthSettings& own, const OAuthSettings& flags) {
+  constexpr std::array fields{&OAuthSettings::client_id,           &OAuthSettings::client_secret,
+                              &OAuthSettings::private_key,         &OAuthSettings::issuer,
+                              &OAuthSettings::client_metadata_url, &OAuthSettings::token_endpoint};
   return std::ranges::any_of(fields, [&](auto field) {
     return !(own.*field).empty() && !(flags.*field).empty() && own.*field != flags.*field;
   });
 }
 
-Settings laid_over(Settings own, const Settings& flags) {
+OAuthSettings laid_over(OAuthSettings own, const OAuthSettings& flags) {
   for (const auto field : auth::text_settings) {
     if (!(flags.*field).empty()) own.*field = flags.*field;
   }
@@ -48,7 +49,7 @@ bool has_own_header(const ServerSpec& server, std::string_view name) {
 /// These two return false if the flag would replace the entry's own credentials.
 bool give_header(PlannedServer& planned, const HeaderFlag& flag) {
   Credentials& credentials = planned.credentials;
-  const bool has_own_client = planned.server.credentials.oauth.value_or(Settings()) != Settings();
+  const bool has_own_client = planned.server.credentials.oauth.value_or(OAuthSettings()) != OAuthSettings();
   const bool collides = has_own_header(planned.server, flag.header.name) ||
                         (iequals(flag.header.name, "Authorization") && has_own_client);
   if (collides && !is_harmless_header(flag)) return false;
@@ -56,13 +57,14 @@ bool give_header(PlannedServer& planned, const HeaderFlag& flag) {
   repeat_in_commands(planned.server, {"--header", flag.written});
   if (!flag.is_credential) return true;
   credentials.names.push_back(flag.header.name);
-  if (credentials.oauth == Settings()) credentials.oauth.reset();  // a refusal is then about this key
+  if (credentials.oauth == OAuthSettings()) credentials.oauth.reset();  // a refusal is then about this key
   return true;
 }
 
 bool give_oauth(PlannedServer& planned, const CredentialFlags& flags) {
-  const Settings own = planned.server.credentials.oauth.value_or(Settings());
-  if (disagree_on_client(own, flags.oauth) || (own == Settings() && has_own_header(planned.server, "Authorization")))
+  const OAuthSettings own = planned.server.credentials.oauth.value_or(OAuthSettings());
+  if (disagree_on_client(own, flags.oauth) ||
+      (own == OAuthSettings() && has_own_header(planned.server, "Authorization")))
     return false;
   planned.credentials.oauth = laid_over(own, flags.oauth);
   planned.credentials.uses_oauth_flags = true;
@@ -100,7 +102,7 @@ Result<void> give(const std::string& flag, std::span<PlannedServer* const> serve
 }
 
 /// A server names its own issuer, so a secret that went to two origins could go to two issuers.
-Result<void> check_one_issuer(const Settings& oauth, const Texts& origins) {
+Result<void> check_one_issuer(const OAuthSettings& oauth, const Texts& origins) {
   const bool has_secret = !oauth.client_secret.empty() || !oauth.private_key.empty();
   if (!has_secret || origins.size() < 2 || !oauth.issuer.empty() || !oauth.token_endpoint.empty()) return {};
   return cannot_run(
@@ -133,7 +135,7 @@ Result<void> bind_credentials(Fleet& fleet, const CredentialFlags& flags) {
     TRY(give(flag, is_harmless_header(header) ? remote : meant,
              [&](PlannedServer& planned) { return give_header(planned, header); }));
   }
-  if (flags.oauth == Settings()) return {};
+  if (flags.oauth == OAuthSettings()) return {};
   const std::string flag = flags.oauth_words.empty() ? "An OAuth flag" : flags.oauth_words.front();
   TRY(check_one_origin(flag));
   TRY(check_one_issuer(flags.oauth, origins));

@@ -41,7 +41,7 @@ struct Release {
 };
 
 /// How the work on a leased server went.
-enum class Use { worked, failed };
+enum class LeaseOutcome { worked, failed };
 
 /// A server that has been made ready.
 struct Lease {
@@ -53,7 +53,7 @@ struct Lease {
   /// For a lease with a link. Calls `once_listening`, then waits until consent has been given.
   std::function<Result<void>(Millis limit, const std::function<void()>& once_listening)> await_consent;
   /// Undoes what preparing did. Always called, even after an interrupt or an exception.
-  std::function<Release(Use)> release = [](Use) { return Release{}; };
+  std::function<Release(LeaseOutcome)> release = [](LeaseOutcome) { return Release{}; };
 };
 
 /// What `prepare` would do for one server, in words for --dry-run.

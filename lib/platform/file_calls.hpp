@@ -6,10 +6,10 @@
 namespace smoke {
 
 /// What to do with a file that exists, and with one that does not.
-enum class Opening { read, update, update_or_create, create, replace, append };
+enum class OpenMode { read, update, update_or_create, create, replace, append };
 
 /// A file or folder that these two create is its owner's alone.
-Handle open_file(const Path& path, Opening how);
+Handle open_file(const Path& path, OpenMode how);
 bool make_folder(const Path& folder);
 
 /// How many bytes were moved, or -1.

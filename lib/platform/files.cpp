@@ -59,11 +59,15 @@ Finding syntax_error(const Path& path, const JsonError& error) {
 Finding with_likely_cause(const Finding& error, std::string_view text, const Path& path) {
   static const Regex fence(R"(^\s*+```)");
   static const Regex pasted(R"((?m)^[ \t]*+\xC2\xA0|[:=,] ?(?:\xC2\xA0|“|‘)|\xC2\xA0[:=]|^[ \t]*+“)");
+  static const Regex windows_path(R"(\x22[A-Za-z]:\\[^\\])");
   static const Regex tab(R"((?m)^ *+\t)");
   if (!error.is(code::file_malformed)) return error;
   if (fence.test(text) == true) return error.with_hint("Remove the ``` lines that were copied with it.");
   if (pasted.test(text) == true)
     return error.with_hint("It has no-break spaces or curly quotes, as text copied from a page does. Type them again.");
+  if (windows_path.test(text) == true)
+    return error.with_hint(
+        R"(Write each backslash of a Windows path twice, as in "C:\\tools", or use forward slashes.)");
   if (contains(text, "\r") && !contains(text, "\n"))
     return error.with_hint("Its lines end in a carriage return alone. Save it with LF or CRLF line endings.");
   if (lower(path.extension().string()).starts_with(".y") && tab.test(text) == true)
@@ -87,7 +91,7 @@ Result<void> write_atomically(const Path& path, std::string_view content) {
 }
 
 Result<std::string> read_bytes(const Path& path, size_t most_mebibytes) {
-  const Handle file = open_file(path, Opening::read);
+  const Handle file = open_file(path, OpenMode::read);
   std::string text;
   std::array<char, 16384> chunk{};
   for (ptrdiff_t size = 0; !file || (size = read_some(file, chunk)) != 0;) {
@@ -111,7 +115,7 @@ Result<void> make_folders(const Path& folder) {
 }
 
 Result<bool> write_new(const Path& path, std::string_view content) {
-  const Handle file = open_file(path, Opening::create);
+  const Handle file = open_file(path, OpenMode::create);
   if (!file && last_error() == std::errc::file_exists) return false;
   if (file && write_all(file, content)) return true;
   auto error = cannot_write(path);
@@ -121,7 +125,7 @@ Result<bool> write_new(const Path& path, std::string_view content) {
 
 Result<void> write_through(const Path& path, std::string_view content, WriteMode mode) {
   TRY(make_folders(path.parent_path()));
-  const Handle file = open_file(path, mode == WriteMode::append ? Opening::append : Opening::replace);
+  const Handle file = open_file(path, mode == WriteMode::append ? OpenMode::append : OpenMode::replace);
   if (!file || !write_all(file, content)) return cannot_write(path);
   return {};
 }
@@ -129,7 +133,7 @@ Result<void> write_through(const Path& path, std::string_view content, WriteMode
 Result<LockedFile> LockedFile::acquire(const Path& path, Millis patience, const std::stop_token& stop) {
   TRY(make_folders(path.parent_path()));
   for (const Deadline deadline = after(patience); !passed(deadline); pause(10ms, stop)) {
-    Handle file = open_file(path, Opening::update_or_create);
+    Handle file = open_file(path, OpenMode::update_or_create);
     if (!file) return cannot_write(path);
     if (try_lock(file)) return LockedFile(path, std::move(file));
     if (stop.stop_requested()) return fail(interruption());
@@ -140,7 +144,7 @@ Result<LockedFile> LockedFile::acquire(const Path& path, Millis patience, const 
 Result<LockedFile> LockedFile::create(const Path& path, std::string_view content) {
   TRY(make_folders(path.parent_path()));
   const Path draft = fmt::format("{}.{}.tmp", path.string(), unique_name());
-  Handle file = open_file(draft, Opening::create);
+  Handle file = open_file(draft, OpenMode::create);
   if (file && try_lock(file) && write_all(file, content) && move_into_place(file, draft, path)) {
     return LockedFile(path, std::move(file));
   }
@@ -150,14 +154,14 @@ Result<LockedFile> LockedFile::create(const Path& path, std::string_view content
 }
 
 std::optional<LockedFile> LockedFile::claim(const Path& path) {
-  Handle file = open_file(path, Opening::update);
+  Handle file = open_file(path, OpenMode::update);
   if (!file || !try_lock(file)) return std::nullopt;
   return LockedFile(path, std::move(file));
 }
 
 Result<void> LockedFile::overwrite(std::string content) const {
   content.resize(std::max(content.size(), TRY(read_bytes(path_, 1)).size()), ' ');
-  const Handle file = open_file(path_, Opening::update);
+  const Handle file = open_file(path_, OpenMode::update);
   if (!file || !write_all(file, content)) return cannot_write(path_);
   return {};
 }

@@ -26,7 +26,7 @@ bool file_exists(const Path& path) { return access(path.c_str(), F_OK) == 0 || e
 
 void remove_file(const Path& path) { unlink(path.c_str()); }
 
-Handle open_file(const Path& path, Opening how) {
+Handle open_file(const Path& path, OpenMode how) {
   // In the order of Opening.
   constexpr std::array flags{O_RDONLY,
                              O_RDWR,

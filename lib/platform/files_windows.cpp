@@ -64,7 +64,7 @@ void remove_file(const Path& path) {
   with_patience([&] { return DeleteFileW(path.c_str()) != 0; });
 }
 
-Handle open_file(const Path& path, Opening how) {
+Handle open_file(const Path& path, OpenMode how) {
   struct Mode {
     DWORD access;
     DWORD disposition;

@@ -123,6 +123,7 @@ struct Processes::Family {
 
 namespace {
 
+/// A child process, and our ends of its three pipes.
 class PosixChild final : public Child {
  public:
   PosixChild(std::shared_ptr<Processes::Family> family, pid_t pid, Handle in, Handle out, Handle err)

@@ -131,6 +131,7 @@ Result<Handle> start(const Command& command, HANDLE job = nullptr, std::array<HA
   return adopt(made.hProcess);
 }
 
+/// A child process, and our ends of its three pipes.
 class WindowsChild final : public Child {
  public:
   ~WindowsChild() override { stop(); }

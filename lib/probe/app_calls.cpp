@@ -33,7 +33,7 @@ bool lacks_only_arguments(const safe_tools::Tool& tool, safe_tools::Tier weakest
 
 AppCalls::AppCalls(Session& session) : session_(session), choice_(every_safe_call(session)) {}
 
-apps::Opening AppCalls::opening_for(const std::string& uri) {
+apps::OpeningCall AppCalls::opening_for(const std::string& uri) {
   const auto tool_of = [&](const safe_tools::Call& call) -> const safe_tools::Tool& {
     return *std::ranges::find(session_.tools, call.tool, &safe_tools::Tool::name);
   };
@@ -105,7 +105,7 @@ std::optional<std::string> AppCalls::why_refused(const std::string& name, const 
   return std::nullopt;
 }
 
-Result<Json> AppCalls::send(const std::string& app, mcp::Request request) {
+Result<Json> AppCalls::send(const std::string& app, mcp::RpcRequest request) {
   if (++requests_[app] > most_requests_of_a_page)
     return refuse(app, "send more", fmt::format("a page may make {} requests", most_requests_of_a_page));
   if (session_.connection_failed()) return refuse(app, "send more", "an earlier request got no answer");

@@ -12,7 +12,7 @@ class AppCalls {
   explicit AppCalls(Session& session);
 
   /// A call that worked, of one of the tools that name the app. Makes one, in a step of its own, if none was made yet.
-  apps::Opening opening_for(const std::string& uri);
+  apps::OpeningCall opening_for(const std::string& uri);
   /// Answers a request of the page, as apps::Forward.
   Result<Json> forward(const std::string& app, const std::string& method, const Json& params);
   /// The tools whose calls were sent for a page.
@@ -21,7 +21,7 @@ class AppCalls {
  private:
   std::optional<std::string> why_refused(const std::string& name, const Json& arguments) const;
   Result<Json> call_tool(const std::string& app, const Json& params);
-  Result<Json> send(const std::string& app, mcp::Request request);
+  Result<Json> send(const std::string& app, mcp::RpcRequest request);
   Result<Json> refuse(const std::string& app, const std::string& wish, std::string_view why);
 
   Session& session_;

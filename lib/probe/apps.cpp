@@ -8,6 +8,7 @@ namespace {
 
 constexpr size_t max_apps = 50;
 
+/// Reads and checks one server's MCP Apps, and renders them under --render.
 class AppProbe {
  public:
   AppProbe(Session& session, bool renders) : session_(session) {
@@ -15,7 +16,7 @@ class AppProbe {
   }
 
   void run() {
-    std::map<std::string, apps::Opening> openings;
+    std::map<std::string, apps::OpeningCall> openings;
     for (const auto& tool : session_.tools) {
       if (!tool.app_uri.empty()) openings[tool.app_uri];
     }
@@ -47,7 +48,7 @@ class AppProbe {
     }
   }
 
-  Result<void> check(const std::string& uri, const apps::Opening& opening, Step& step) {
+  Result<void> check(const std::string& uri, const apps::OpeningCall& opening, Step& step) {
     apps::Page page = TRY(read(uri, step));
     if (!calls_) {
       add(apps::check_tags(page));

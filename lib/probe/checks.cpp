@@ -4,6 +4,7 @@
 #include "base/regex.hpp"
 #include "cause/classifier.hpp"
 #include "probe/offers.hpp"
+#include "safe_tools/blame.hpp"
 #include "schema/validate.hpp"
 
 namespace smoke {
@@ -53,7 +54,8 @@ class Checker {
     const Json result = TRY(check.expects_error ? as_error(check, reply, step) : reply);
     if (check.expects_error) {
       const std::string said = mcp::text_of_blocks(result);
-      if (check.expect_text.empty() && cause::diagnose(said).is_servers_own()) {
+      const bool is_about_call = call && safe_tools::blames_arguments(*tool, *call, said);
+      if (check.expect_text.empty() && !is_about_call && cause::diagnose(said).is_servers_own()) {
         return fail(code::tool_error("{} was to return an error, but this one is not about its arguments: {}",
                                      check.subject(), excerpt(said, 500))
                         .with_evidence({.body = said}));
@@ -92,8 +94,8 @@ class Checker {
     Json arguments = filled_in(check.arguments.value_or(Json::object()), taken);
     for (Json& value : arguments) value = as_text(value);  // the protocol has only strings here
     const auto request = check.prompt.empty()
-                             ? mcp::Request{"resources/read", arguments}
-                             : mcp::Request{"prompts/get", {{"name", check.prompt}, {"arguments", arguments}}};
+                             ? mcp::RpcRequest{"resources/read", arguments}
+                             : mcp::RpcRequest{"prompts/get", {{"name", check.prompt}, {"arguments", arguments}}};
     auto reply = request_content(session_, request, taken);
     if (reply) step.ending = Step::Ending::answered;
     if (!reply && !reply.error().is_ours())

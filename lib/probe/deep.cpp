@@ -19,6 +19,7 @@ bool may_hold_secrets(const Json& resource) {
 
 namespace {
 
+/// Runs the checks of --deep on one session.
 class DeepProbe {
  public:
   explicit DeepProbe(Session& session) : session_(session), client_(session.client) {}

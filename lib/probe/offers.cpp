@@ -310,7 +310,7 @@ void read_offers(Session& session) {
   if (session.client.server().offers("prompts")) reader.get_prompts();
 }
 
-Result<Json> request_content(Session& session, const mcp::Request& request, const Texts& taken) {
+Result<Json> request_content(Session& session, const mcp::RpcRequest& request, const Texts& taken) {
   session.privacy.identifiers = taken;
   if (session.privacy.preview == mcp::Preview::none) session.run.secrets.add(taken);  // an error may repeat them
   auto result = session.client.request(request);

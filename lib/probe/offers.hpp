@@ -11,7 +11,7 @@ void take_inventory(Session& session, Breadth breadth);
 void read_offers(Session& session);
 
 /// Sends resources/read or prompts/get. `taken` are the values in it that came from the server's content.
-Result<Json> request_content(Session& session, const mcp::Request& request, const Texts& taken);
+Result<Json> request_content(Session& session, const mcp::RpcRequest& request, const Texts& taken);
 /// Keeps the shape of a result that passed, if a baseline needs it.
 void keep_shape(Session& session, OfferKind kind, const std::string& name, const Json& result);
 

@@ -1,5 +1,7 @@
 #include "probe/probe.hpp"
 
+#include <future>
+
 #include "base/codes.hpp"
 #include "base/credentials.hpp"
 #include "base/regex.hpp"
@@ -213,9 +215,10 @@ mcp::ClientOptions Session::options_to_reconnect() const {
 }
 
 void prepare_to_probe() {
+  [[maybe_unused]] const auto meanwhile =
+      std::async(std::launch::async | std::launch::deferred, safe_tools::prepare_to_judge);
   wire::prepare_shapes();
   clients::known_traits();
-  safe_tools::prepare_to_judge();
 }
 
 Observations probe(Run& run, const Target& target, const ProbeOptions& options, net::Connections* kept) {

@@ -4,34 +4,33 @@
 #include "base/codes.hpp"
 #include "mcp/mirror.hpp"
 #include "probe/session.hpp"
-#include "schema/validate.hpp"
+#include "schema/alternatives.hpp"
 
 namespace smoke {
 namespace {
 
 using safe_tools::Tool;
 
-void collect_types(const Json& root, const Json& schema, std::set<std::string>& types, int& budget) {
-  if (--budget < 0) return;
-  if (const auto type = text_at(schema, "type"); !type.empty()) types.insert(excerpt(type));
-  for (const auto& type : texts_at(schema, "type")) types.insert(excerpt(type));
-  for (const auto* keyword : {"anyOf", "oneOf"}) {
-    for (const Json& branch : list_at(schema, keyword)) collect_types(root, branch, types, budget);
+/// "integer|null". It must stay as it is: a saved report serves as a baseline, and a new spelling would read as a
+/// change.
+std::string types_of(const Json& root, const Json& argument) {
+  schema::WorkLimit work(512);
+  std::set<std::string> types;
+  for (const auto& parts : schema::AlternativeReader(root, work, {.skips_all_of = true}).parts_of(argument)) {
+    for (const Json* part : parts) {
+      if (const auto type = text_at(*part, "type"); !type.empty()) types.insert(excerpt(type));
+      for (const auto& type : texts_at(*part, "type")) types.insert(excerpt(type));
+    }
   }
-  const Json* referred = schema.contains("$ref") ? schema::resolve_pointer(root, text_at(schema, "$ref")) : nullptr;
-  if (referred != nullptr) collect_types(root, *referred, types, budget);
+  return fmt::format("{}", fmt::join(types, "|"));
 }
 
 ToolSignature signature_of(const Tool& tool) {
   ToolSignature signature{.name = tool.name};
   const auto listed = texts_at(tool.input_schema, "required");
   std::set<std::string> required(listed.begin(), listed.end());
-  for (const auto& [name, schema] : members_at(tool.input_schema, "properties")) {
-    std::set<std::string> types;
-    int budget = 32;
-    collect_types(tool.input_schema, schema, types, budget);
-    signature.arguments.push_back({name, fmt::format("{}", fmt::join(types, "|")), required.erase(name) > 0});
-  }
+  for (const auto& [name, argument] : members_at(tool.input_schema, "properties"))
+    signature.arguments.push_back({name, types_of(tool.input_schema, argument), required.erase(name) > 0});
   for (const auto& name : required) signature.arguments.push_back({name, "", true});
   return signature;
 }

@@ -12,19 +12,21 @@ namespace {
 
 using namespace report;
 
-struct Replayed {
+/// A server of the report, and the URL path at which its recording is served.
+struct ReplayedServer {
   std::string path;
   const ServerResult* server;
   std::unique_ptr<Recording> recording;
 };
 
-struct Programme {
-  std::vector<Replayed> replayed;
+/// What a report has to replay.
+struct Playlist {
+  std::vector<ReplayedServer> replayed;
   std::string omissions;  ///< a line for each server that cannot be replayed
 };
 
-Programme make_programme(const RunResult& run) {
-  Programme programme;
+Playlist make_programme(const RunResult& run) {
+  Playlist programme;
   std::vector<std::string> unrecorded;
   for (const ServerResult* server : problems_first(run)) {
     const bool recorded = server->probe && server->probe->transcript;
@@ -48,7 +50,7 @@ Programme make_programme(const RunResult& run) {
   return programme;
 }
 
-void announce(const Programme& programme, const std::string& origin, std::ostream& stream) {
+void announce(const Playlist& programme, const std::string& origin, std::ostream& stream) {
   std::ostringstream out;  // in one piece, for a program that waits to read it
   for (const auto& [path, server, recording] : programme.replayed) {
     out << fmt::format("{}{}\n  {}  {}   {}\n", origin, path, label(*server), title(*server), outcome(*server));
@@ -65,12 +67,12 @@ void wait_for(const std::stop_token& stop) {
 }  // namespace
 
 Result<void> serve(const Report& report, std::ostream& out, const std::stop_token& stop) {
-  const Programme programme = make_programme(*report);
+  const Playlist programme = make_programme(*report);
   if (programme.replayed.empty())
     return cannot_run("Nothing in this report can be replayed.\n{}", trim(programme.omissions));
 
   const auto answer = [&](const net::Request& request) -> net::Response {
-    const auto found = std::ranges::find(programme.replayed, request.url.path, &Replayed::path);
+    const auto found = std::ranges::find(programme.replayed, request.url.path, &ReplayedServer::path);
     if (found == programme.replayed.end()) return {404};
     if (auto response = found->recording->answer(request)) return *std::move(response);
     wait_for(stop);

@@ -10,9 +10,9 @@
 namespace smoke::schema {
 namespace {
 
-bool as_ajv(const Use& use) { return use.evaluator.program().reading.as_ajv; }
+bool as_ajv(const KeywordUse& use) { return use.evaluator.program().reading.as_ajv; }
 
-Validation check_type(const Use& use) {
+Validation check_type(const KeywordUse& use) {
   const Json* nullable = use.instance.is_null() && as_ajv(use) ? use.evaluator.find(use.schema, "nullable") : nullptr;
   if (nullable != nullptr && *nullable == true) return {};
   const auto names = use.argument.is_array() ? std::span(list_at(use.argument)) : std::span(&use.argument, 1);
@@ -26,46 +26,50 @@ Validation check_type(const Use& use) {
   return invalid(fmt::format("expected {}, got {}", excerpt(expected), use.instance.type_name()));
 }
 
-Validation check_const(const Use& use) {
+Validation check_const(const KeywordUse& use) {
   return use.evaluator.is_among(use.instance, {&use.argument, 1}) ? Validation{} : invalid("not the one allowed value");
 }
 
-Validation check_enum(const Use& use) {
+Validation check_enum(const KeywordUse& use) {
   return use.evaluator.is_among(use.instance, list_at(use.argument)) ? Validation{}
                                                                      : invalid("not one of the allowed values");
 }
 
 template <class Compare>
-Validation check_bound(const Use& use, Exact measured, std::string_view relation, std::string_view unit = "") {
+Validation check_bound(const KeywordUse& use, Exact measured, std::string_view relation, std::string_view unit = "") {
   if (Compare()(measured, exact(use.argument))) return {};
   return invalid(fmt::format("expected {} {}{}", relation, dump(use.argument), unit));
 }
 
-Validation at_least(const Use& use, Exact measured, std::string_view unit = "") {
+Validation at_least(const KeywordUse& use, Exact measured, std::string_view unit = "") {
   return check_bound<std::greater_equal<>>(use, measured, "at least", unit);
 }
 
-Validation at_most(const Use& use, Exact measured, std::string_view unit = "") {
+Validation at_most(const KeywordUse& use, Exact measured, std::string_view unit = "") {
   return check_bound<std::less_equal<>>(use, measured, "at most", unit);
 }
 
-size_t length_of_instance(const Use& use) {
+size_t length_of_instance(const KeywordUse& use) {
   use.evaluator.budget().spend(value_cost(use.instance));
   return characters_in(text_of(use.instance));
 }
 
-Validation check_minimum(const Use& use) { return at_least(use, exact(use.instance)); }
-Validation check_maximum(const Use& use) { return at_most(use, exact(use.instance)); }
-Validation check_above(const Use& use) { return check_bound<std::greater<>>(use, exact(use.instance), "more than"); }
-Validation check_below(const Use& use) { return check_bound<std::less<>>(use, exact(use.instance), "less than"); }
-Validation check_min_length(const Use& use) { return at_least(use, length_of_instance(use), " character(s)"); }
-Validation check_max_length(const Use& use) { return at_most(use, length_of_instance(use), " character(s)"); }
-Validation check_min_items(const Use& use) { return at_least(use, use.instance.size(), " item(s)"); }
-Validation check_max_items(const Use& use) { return at_most(use, use.instance.size(), " item(s)"); }
-Validation check_min_properties(const Use& use) { return at_least(use, use.instance.size(), " member(s)"); }
-Validation check_max_properties(const Use& use) { return at_most(use, use.instance.size(), " member(s)"); }
+Validation check_minimum(const KeywordUse& use) { return at_least(use, exact(use.instance)); }
+Validation check_maximum(const KeywordUse& use) { return at_most(use, exact(use.instance)); }
+Validation check_above(const KeywordUse& use) {
+  return check_bound<std::greater<>>(use, exact(use.instance), "more than");
+}
+Validation check_below(const KeywordUse& use) {
+  return check_bound<std::less<>>(use, exact(use.instance), "less than");
+}
+Validation check_min_length(const KeywordUse& use) { return at_least(use, length_of_instance(use), " character(s)"); }
+Validation check_max_length(const KeywordUse& use) { return at_most(use, length_of_instance(use), " character(s)"); }
+Validation check_min_items(const KeywordUse& use) { return at_least(use, use.instance.size(), " item(s)"); }
+Validation check_max_items(const KeywordUse& use) { return at_most(use, use.instance.size(), " item(s)"); }
+Validation check_min_properties(const KeywordUse& use) { return at_least(use, use.instance.size(), " member(s)"); }
+Validation check_max_properties(const KeywordUse& use) { return at_most(use, use.instance.size(), " member(s)"); }
 
-Validation check_multiple_of(const Use& use) {
+Validation check_multiple_of(const KeywordUse& use) {
   const auto divides = is_multiple(use.instance, use.argument);
   if (!divides) return not_checked("a number has too many digits");
   if (!*divides) return invalid(fmt::format("expected a multiple of {}", dump(use.argument)));
@@ -74,19 +78,19 @@ Validation check_multiple_of(const Use& use) {
   return invalid(fmt::format("not a multiple of {} in floating point", dump(use.argument)));
 }
 
-Validation check_format(const Use& use) {
+Validation check_format(const KeywordUse& use) {
   use.evaluator.budget().spend(use.instance.is_string() ? value_cost(use.instance) : 0);
   if (has_format(use.instance, text_of(use.argument))) return {};
   return invalid(fmt::format("expected the format {}", text_of(use.argument)));
 }
 
-Validation check_pattern(const Use& use) {
+Validation check_pattern(const KeywordUse& use) {
   const auto found = use.evaluator.matches(text_of(use.argument), text_of(use.instance));
   if (!found) return unmatchable();
   return *found ? Validation{} : invalid(fmt::format("does not match {}", excerpt(text_of(use.argument))));
 }
 
-Validation check_unique_items(const Use& use) {
+Validation check_unique_items(const KeywordUse& use) {
   if (!use.argument.get<bool>()) return {};
   use.evaluator.budget().spend(value_cost(use.instance));
   std::unordered_map<std::string, size_t> positions;
@@ -97,7 +101,7 @@ Validation check_unique_items(const Use& use) {
   return {};
 }
 
-Validation check_required(const Use& use) { return require_properties(use, use.argument); }
+Validation check_required(const KeywordUse& use) { return require_properties(use, use.argument); }
 
 constexpr Keyword assertion_table[] = {
     {"type", Subject::any, ArgumentType::types, check_type},
@@ -124,7 +128,7 @@ constexpr Keyword assertion_table[] = {
 
 std::span<const Keyword> assertions() { return assertion_table; }
 
-Validation require_properties(const Use& use, const Json& names) {
+Validation require_properties(const KeywordUse& use, const Json& names) {
   return check_all(list_at(names), [&](const Json& name) {
     if (use.evaluator.find(use.instance, text_of(name)) != nullptr) return Validation{};
     return use.evaluator.tell(invalid(fmt::format("missing property \"{}\"", excerpt(text_of(name)))), &name);

@@ -15,14 +15,15 @@ namespace {
 /// Every relative `$id` copies its base, so a long one would multiply.
 constexpr size_t max_uri_length = 512;
 
-std::optional<Dialect> declared_dialect(const Json& schema, std::optional<Dialect> otherwise) {
+std::optional<Draft> declared_dialect(const Json& schema, std::optional<Draft> otherwise) {
   static const Regex known(R"(^https?://json-schema\.org/(draft-07|draft/2020-12)/schema#?$)");
   if (at(schema, "$schema").is_null()) return otherwise;
   const std::string uri = text_at(schema, "$schema");
   if (!known.matches(uri)) return std::nullopt;
-  return contains(uri, "draft-07") ? Dialect::draft7 : Dialect::draft2020;
+  return contains(uri, "draft-07") ? Draft::draft7 : Draft::draft2020;
 }
 
+/// A URI, split at its "#".
 struct Reference {
   std::string address;
   std::string fragment;
@@ -64,9 +65,9 @@ const Json* follow_pointer(const Json& root, std::string_view fragment, MemberIn
   return found;
 }
 
-std::optional<Dialect> dialect_of(const Json& schema) { return declared_dialect(schema, Dialect::draft2020); }
+std::optional<Draft> dialect_of(const Json& schema) { return declared_dialect(schema, Draft::draft2020); }
 
-Document::Document(const Json& root, std::optional<Dialect> forced)
+Document::Document(const Json& root, std::optional<Draft> forced)
     : dialect_(forced ? forced : dialect_of(root)), forced_(forced.has_value()), root_(root) {
   only_base_ = add_name("", root);
   index(root, only_base_);
@@ -100,7 +101,7 @@ void Document::index(const Json& schema, const std::string* base) {
   if (!schema.is_object()) return;
   if (!forced_ && declared_dialect(schema, dialect_) != dialect_) dialect_.reset();
   const bool refers = schema.contains("$ref");
-  const bool siblings_count = !refers || dialect_ != Dialect::draft7;
+  const bool siblings_count = !refers || dialect_ != Draft::draft7;
   if (base != nullptr && siblings_count) base = identify(schema, base);
   if (base != only_base_) only_base_ = &schema == &root_ ? base : nullptr;
   if (refers) bases_[&schema] = base;
@@ -117,7 +118,7 @@ const std::string* Document::identify(const Json& schema, const std::string* bas
   const auto add_anchor = [&](const std::string& anchor) {
     if (!anchor.empty()) add_name(*base + "#" + anchor, schema);
   };
-  if (dialect_ == Dialect::draft7) {
+  if (dialect_ == Draft::draft7) {
     add_anchor(id.fragment);
   } else {
     add_anchor(text_at(schema, "$anchor"));

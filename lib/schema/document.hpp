@@ -19,10 +19,10 @@ const Json* follow_pointer(const Json& root, std::string_view fragment, MemberIn
 class Document {
  public:
   /// `forced` overrides every `$schema`.
-  Document(const Json& root, std::optional<Dialect> forced);
+  Document(const Json& root, std::optional<Draft> forced);
 
   /// Nothing if the dialect is unknown, or changes part of the way down.
-  std::optional<Dialect> dialect() const { return dialect_; }
+  std::optional<Draft> dialect() const { return dialect_; }
 
   std::vector<Subschema> subschemas();
 
@@ -32,7 +32,7 @@ class Document {
   const std::string* add_name(const std::string& uri, const Json& schema);
   const Json* look_up(const Json& schema);
 
-  std::optional<Dialect> dialect_;
+  std::optional<Draft> dialect_;
   bool forced_;
   /// By `$id` and by anchor. A name that two schemas claim leads nowhere.
   std::map<std::string, const Json*> named_;

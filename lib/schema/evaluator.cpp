@@ -40,7 +40,7 @@ Validation Evaluator::apply_rules(const Json& schema, const Json& instance) {
     return {.outcome = Validity::not_checked, .keyword = node.malformed, .reason = "the keyword is malformed"};
   }
   Conjunction all;
-  for (const Rule& rule : node.rules) {
+  for (const BoundKeyword& rule : node.rules) {
     if (!is_about(rule.keyword->subject, instance)) continue;
     budget_.spend(1);
     Validation verdict = rule.keyword->check({*this, schema, *rule.argument, instance});

@@ -15,7 +15,7 @@ namespace smoke::schema {
 class Evaluator;
 
 /// One keyword of one schema, applied to one value.
-struct Use {
+struct KeywordUse {
   Evaluator& evaluator;
   const Json& schema;
   const Json& argument;  ///< the keyword's value, known to have its shape
@@ -52,8 +52,8 @@ struct Keyword {
   std::string_view name;
   Subject subject;
   ArgumentType shape;
-  Validation (*check)(const Use&);  ///< null if a sibling keyword reads this one
-  std::optional<Dialect> only_in;
+  Validation (*check)(const KeywordUse&);  ///< null if a sibling keyword reads this one
+  std::optional<Draft> only_in;
   bool only_ajv = false;
 };
 
@@ -93,6 +93,6 @@ Validation check_all(const Range& range, Check check) {
 }
 
 /// Whether the instance has all the properties in the list `names`.
-Validation require_properties(const Use& use, const Json& names);
+Validation require_properties(const KeywordUse& use, const Json& names);
 
 }  // namespace smoke::schema

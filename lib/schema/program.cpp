@@ -32,8 +32,8 @@ Pattern Program::pattern(const std::string& source) const {
 
 Node Program::read(const Subschema& subschema) const {
   const Json& schema = *subschema.schema;
-  const bool ref_stands_alone = reading.dialect == Dialect::draft7 && !reading.as_ajv && schema.contains("$ref");
-  std::vector<std::pair<size_t, Rule>> in_order;
+  const bool ref_stands_alone = reading.dialect == Draft::draft7 && !reading.as_ajv && schema.contains("$ref");
+  std::vector<std::pair<size_t, BoundKeyword>> in_order;
   for (const auto& [name, argument] : members_at(schema)) {
     for (auto [entry, end] = keywords().equal_range(name); entry != end; ++entry) {
       const auto& [position, keyword] = entry->second;
@@ -42,7 +42,7 @@ Node Program::read(const Subschema& subschema) const {
       in_order.push_back({position, {keyword, &argument}});
     }
   }
-  std::ranges::sort(in_order, {}, &std::pair<size_t, Rule>::first);
+  std::ranges::sort(in_order, {}, &std::pair<size_t, BoundKeyword>::first);
   Node node{.target = subschema.target};
   for (const auto& [position, rule] : in_order) {
     if (!has_shape(*rule.argument, rule.keyword->shape)) return {.malformed = rule.keyword->name};

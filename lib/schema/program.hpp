@@ -11,14 +11,14 @@
 namespace smoke::schema {
 
 /// A keyword, with its value in one subschema.
-struct Rule {
+struct BoundKeyword {
   const Keyword* keyword;
   const Json* argument;
 };
 
 /// The rules of one subschema.
 struct Node {
-  std::vector<Rule> rules;
+  std::vector<BoundKeyword> rules;
   const Json* target = nullptr;
   std::string_view malformed;  ///< a keyword of the wrong shape, which puts its siblings in doubt too
 };

@@ -26,7 +26,7 @@ Validation Validator::run(const Json& part, const Json& instance, const Listener
 }
 
 std::vector<Subschema> subschemas_of(const Json& root) {
-  return Document(root, dialect_of(root).value_or(Dialect::draft7)).subschemas();
+  return Document(root, dialect_of(root).value_or(Draft::draft7)).subschemas();
 }
 
 const Json* resolve_pointer(const Json& root, std::string_view reference) {

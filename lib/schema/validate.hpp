@@ -13,11 +13,11 @@
 namespace smoke::schema {
 
 /// The versions of JSON Schema that we can apply.
-enum class Dialect { draft7, draft2020 };
+enum class Draft { draft7, draft2020 };
 
 /// How a schema is read. The default is the standard's way, in which `format` is only an annotation.
 struct Reading {
-  std::optional<Dialect> dialect;  ///< overrides `$schema`
+  std::optional<Draft> dialect;  ///< overrides `$schema`
   /// As the TypeScript SDKs' validator does: asserts `format`, honours `nullable`, applies `dependencies` and the
   /// siblings of `$ref` in both dialects, and divides in floating point.
   bool as_ajv = false;
@@ -71,7 +71,7 @@ class Validator {
 inline Validation validate(const Json& schema, const Json& instance) { return Validator(schema).validate(instance); }
 
 /// The dialect that `$schema` names, or the default. Nothing if it names another.
-std::optional<Dialect> dialect_of(const Json& schema);
+std::optional<Draft> dialect_of(const Json& schema);
 
 /// A part of a schema, and where its reference leads.
 struct Subschema {

@@ -1,4 +1,4 @@
-// The one place that knows which keywords of JSON Schema hold subschemas.
+// Walks the subschemas of a schema as they are written. alternatives.hpp gathers those that apply to one value.
 #pragma once
 
 #include <functional>

@@ -2,8 +2,8 @@
 
 #include "base/codes.hpp"
 #include "base/regex.hpp"
+#include "base/table.hpp"
 #include "cause/classifier.hpp"
-#include "schema/table.hpp"
 
 namespace smoke {
 namespace {
@@ -45,10 +45,8 @@ class HintRule {
 };
 
 const std::vector<HintRule>& hint_rules() {
-  static const Json table = schema::load_table(
+  static const Json table = load_table(
 #include "hints.jsonc.inc"
-      ,
-#include "hints.schema.json.inc"
   );
   static const std::vector<HintRule> rules(table.begin(), table.end());
   return rules;

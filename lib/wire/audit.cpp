@@ -46,11 +46,11 @@ std::vector<Flaw> one_for_each_value(std::vector<Flaw> flaws) {
 
 /// How each client reads an outputSchema, and how the standard does.
 std::vector<std::pair<schema::Reading, Clients>> readings_of(const Json& output_schema) {
-  const auto nearest = schema::dialect_of(output_schema).value_or(schema::Dialect::draft7);
-  if (nearest == schema::Dialect::draft7) return {{{}, {ClientKind::python}}, {{nearest, true}, typescript}};
+  const auto nearest = schema::dialect_of(output_schema).value_or(schema::Draft::draft7);
+  if (nearest == schema::Draft::draft7) return {{{}, {ClientKind::python}}, {{nearest, true}, typescript}};
   return {{{}, {ClientKind::python}},
           {{nearest, true}, {ClientKind::ts2}},
-          {{schema::Dialect::draft7, true}, {ClientKind::ts1}}};
+          {{schema::Draft::draft7, true}, {ClientKind::ts1}}};
 }
 
 }  // namespace

@@ -1,6 +1,6 @@
 #include "wire/shapes.hpp"
 
-#include "schema/table.hpp"
+#include "base/table.hpp"
 
 namespace smoke::wire {
 namespace {
@@ -8,7 +8,7 @@ namespace {
 /// One of the two tables, ready to be applied.
 class Shapes {
  public:
-  explicit Shapes(std::string_view text) : root(schema::load_table(text)), validator_(root, {.as_ajv = true}) {}
+  explicit Shapes(std::string_view text) : root(load_table(text)), validator_(root, {.as_ajv = true}) {}
 
   void apply(const Json& shape, const Json& value, std::span<const std::string_view> tags, const Clients& readers,
              std::vector<Flaw>& flaws) const {
@@ -50,7 +50,7 @@ std::vector<Flaw> flaws_of_schema(const Json& root, Side side) {
 #include "metaschema.jsonc.inc"
   );
   if (!root.is_object()) return {};
-  const bool is_2020 = schema::dialect_of(root) == schema::Dialect::draft2020;
+  const bool is_2020 = schema::dialect_of(root) == schema::Draft::draft2020;
   const std::string_view tags[] = {is_2020 ? "2020-12" : "draft-07", side == Side::output ? "output" : "input"};
   Clients readers = side == Side::output ? official : Clients{ClientKind::vscode};
   if (side == Side::input && is_2020) readers.insert(ClientKind::claude_code);

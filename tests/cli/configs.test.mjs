@@ -89,6 +89,8 @@ for (const [file, content, says] of [
   ['old-mac.toml', '[mcp_servers.a]\rcommand = "a"\r', /carriage return alone/],
   ['fenced.json', '```json\n{}\n```\n', /Remove the ``` lines/],
   ['pasted.toml', 'a =\u00a01\n', /no-break spaces/],
+  ['windows.json', String.raw`{"mcpServers": {"a": {"command": "C:\Users\a.exe"}}}`, /each backslash of a Windows path twice/],
+  ['gateway.json', { subscriptionId: KEY, resourceGroup: 'a', gatewayName: 'a' }, /mcp-smoke --gateway-config gateway\.json/],
   ['crushrc', `mcp add --header ${KEY}\n`, /not in a format that mcp-smoke reads\.\n {2}It reads JSON/],
   ['shop.mcpb', KEY, /archive.*\n {2}Unzip it/],
   ['case.json', { mcpservers: { a: { command: 'a' } } }, /Rename its "mcpservers" to "mcpServers"/],

@@ -261,6 +261,18 @@ httpCases('a check that expects an error', {
     ...pinned({ checks: [getting({ error: true }, 'none')] }),
     is: failed('tool-error'),
   },
+  ...Object.fromEntries(
+    Object.entries({
+      "ENOENT: no such file or directory, open 'O-0'": passed(),
+      'Missing required argument ORDER_ID': passed(),
+      'Access denied - path outside allowed directories': passed(),
+      "ENOENT: no such file or directory, open 'orders.db'": failed('tool-error'),
+      'Failed to get O-0: relation "orders" does not exist': failed('tool-error'),
+    }).map(([said, is]) => [
+      `and gets: ${said}`,
+      { server: shop({ get_order: () => error(said) }), ...pinned({ checks: [getting({ error: true }, 'O-0')] }), is },
+    ]),
+  ),
 });
 
 stdioCases('under --all, a tool that tells of the server itself', {

@@ -77,6 +77,11 @@ test('--dry-run prints the plan, and starts, sends and writes nothing', async (t
   }
 });
 
+test('--dry-run fails for an entry that would fail the run', async (t) => {
+  const files = { 'mcp.json': { mcpServers: { shop: { url: 'http://127.0.0.1/${NOT_SET}' } } } };
+  for (const flags of [[], ['--dry-run'], ['--dry-run', '--json']]) assertExit(await smoke(t, ['mcp.json', ...flags], { files }), 1);
+});
+
 test('--trace shows each message and the standard error of a server, without secrets', async (t) => {
   const sandbox = new Sandbox(t);
   const server = stdioServer(sandbox, () => console.error(`using ${process.env.SHOP_API_KEY}`));

@@ -14,9 +14,9 @@ Json json_in(const Path& file) { return json_or_null(read_text(file).value_or(""
 
 std::string line_of(const net::Request& request) { return request.method + " " + request.url.text; }
 
-std::vector<demo::Connector> catalog() {
+std::vector<demo::SimulatedConnector> catalog() {
   using demo::SignIn;
-  const std::vector<demo::Tool> items{{"delete_item", "id"}, {"list_items"}};
+  const std::vector<demo::SimulatedTool> items{{"delete_item", "id"}, {"list_items"}};
   return {{keyless, "Microsoft Learn Docs MCP", SignIn::none, {{"microsoft_docs_search", "query"}}},
           {teams,
            "Work IQ Teams MCP",

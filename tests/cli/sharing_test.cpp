@@ -20,7 +20,7 @@ struct Busy {
   Cloud cloud;
   Machine machine{cloud};
 
-  void add(const std::string& name, demo::Connection connection = {}) {
+  void add(const std::string& name, demo::SimulatedConnection connection = {}) {
     if (connection.api_name.empty()) connection.api_name = teams;
     cloud.change([&](demo::State& state) { state.connections[name] = connection; });
   }

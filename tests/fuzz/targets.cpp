@@ -221,7 +221,7 @@ void fuzz_checks(std::string_view input) {
 void fuzz_drift(std::string_view input) {
   const Json before = json_or_null(halves(input).first);
   const Json now = json_or_null(halves(input).second);
-  for (const drift::Role role : {drift::Role::input, drift::Role::output}) {
+  for (const drift::SchemaRole role : {drift::SchemaRole::input, drift::SchemaRole::output}) {
     for (const drift::Change& change : drift::compare_schemas(before, before, role))
       expect(change.weight != drift::Weight::breaking);
     for (const drift::Change& change : drift::compare_schemas(before, now, role)) expect(!change.what.empty());

@@ -12,7 +12,7 @@ inline ServerSpec config_entry(const std::string& name, const std::string& url =
                     .kind = SourceKind::config_file,
                     .endpoint = Command{{name}}};
   if (const auto parsed = net::Url::parse(url)) {
-    server.credentials = {.origin = parsed->origin(), .oauth = auth::Settings()};
+    server.credentials = {.origin = parsed->origin(), .oauth = auth::OAuthSettings()};
     server.endpoint = mcp::HttpEndpoint{*parsed, std::move(headers)};
   }
   return server;
@@ -26,7 +26,7 @@ struct ListedSource : Source {
   Lease prepare(const PlannedServer& planned) override {
     Lease lease{.endpoint = planned.server.endpoint, .findings = planned.server.findings};
     if (auto* http = http_of(lease.endpoint)) append(http->headers, planned.credentials.flag_headers);
-    lease.release = [this, &planned](Use) { return on_release(planned); };
+    lease.release = [this, &planned](LeaseOutcome) { return on_release(planned); };
     return lease;
   }
 

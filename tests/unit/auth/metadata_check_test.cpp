@@ -6,7 +6,7 @@
 namespace smoke::auth {
 namespace {
 
-Findings findings_with(std::string_view change, const Settings& settings = {}) {
+Findings findings_with(std::string_view change, const OAuthSettings& settings = {}) {
   Json metadata = json_or_null(R"({"issuer": "https://id.test", "authorization_endpoint": "https://id.test/a",
     "token_endpoint": "https://id.test/t", "registration_endpoint": "https://id.test/r",
     "response_types_supported": ["code"], "code_challenge_methods_supported": ["S256"]})");

@@ -9,14 +9,14 @@ namespace {
 
 Json holding(const Json& schema) { return {{"type", "object"}, {"properties", {{"a", schema}}}}; }
 
-std::string told(const Json& before, const Json& now, Role role = Role::input) {
+std::string told(const Json& before, const Json& now, SchemaRole role = SchemaRole::input) {
   Texts lines;
   for (const auto& [weight, place, what] : compare_schemas(before, now, role))
     lines.push_back(fmt::format("{}{} {}", "!?+"[static_cast<int>(weight)], place, what));
   return join(lines, "; ");
 }
 
-std::string told_of(const char* before, const char* now, Role role = Role::input) {
+std::string told_of(const char* before, const char* now, SchemaRole role = SchemaRole::input) {
   return told(holding(Json::parse(before)), holding(Json::parse(now)), role);
 }
 
@@ -38,8 +38,8 @@ TEST_CASE("what narrows an input breaks it, and the reverse breaks an output") {
     CAPTURE(wide, narrow);
     CHECK(told_of(wide, narrow) == said);
     CHECK(told_of(narrow, wide).starts_with('+'));
-    CHECK(told_of(narrow, wide, Role::output).starts_with('!'));
-    CHECK(told_of(wide, narrow, Role::output).starts_with('+'));
+    CHECK(told_of(narrow, wide, SchemaRole::output).starts_with('!'));
+    CHECK(told_of(wide, narrow, SchemaRole::output).starts_with('+'));
   }
 }
 
@@ -53,7 +53,7 @@ TEST_CASE("another spelling is no change") {
 TEST_CASE("a property that comes or goes") {
   const char *with = R"({"properties":{"b":{}},"additionalProperties":false})",
              *without = R"({"additionalProperties":false})";
-  for (const Role role : {Role::input, Role::output}) {
+  for (const SchemaRole role : {SchemaRole::input, SchemaRole::output}) {
     CHECK(told_of(with, without, role) == "!.a.b removed");
     CHECK(told_of(without, with, role) == "+.a.b added");
   }

@@ -1,14 +1,14 @@
 #include "cause/classifier.hpp"
 
 #include "base/regex.hpp"
-#include "schema/table.hpp"
+#include "base/table.hpp"
 #include "support/test.hpp"
 
 namespace smoke::cause {
 namespace {
 
 TEST_CASE("each example finds its own row") {
-  const Json rows = schema::load_table(
+  const Json rows = load_table(
 #include "signs.jsonc.inc"
   );
   const Regex failed(pattern_of(Cause::unknown, {Column::other_languages}));

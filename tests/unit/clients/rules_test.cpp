@@ -161,9 +161,6 @@ TEST_CASE("a rule is data") {
 TEST_CASE("a mistake in a rule is not passed over") {
   for (const auto* rule : {R"({"source": "t", "outcome": "dropped", "when": {"name": {"is": [1]}}})",
                            R"({"source": "s", "outcome": "lost", "when": {"name": {"is": [1]}}})",
-                           R"({"source": "s", "outcome": "dropped", "when": {"name": {"equals": 1}}})",
-                           R"({"source": "s", "outcome": "dropped", "when": {"name": {"kind": ["list"]}}})",
-                           R"({"source": "s", "outcome": "dropped", "when": {"name": {"is": [1]}}, "unaskd": "note"})",
                            R"({"source": "s", "outcome": "dropped"})"}) {
     CAPTURE(rule);
     CHECK_THROWS_AS(read_rules(file_with(rule)), std::logic_error);

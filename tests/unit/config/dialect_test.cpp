@@ -158,7 +158,7 @@ TEST_CASE("the registry's remotes are tested, and its packages only printed") {
   REQUIRE(servers.size() == 4);
   CHECK(http(servers[0]).url.text == "http://h/eu");
   CHECK(net::form_encode(http(servers[0]).headers) == "X-Plan=free");
-  CHECK(contains(said(servers[1]), "X-Key is not set"));
+  CHECK(contains(said(servers[1]), R"("X-Key" is not set)"));
   CHECK((!servers[2].endpoint && !servers[3].endpoint));
   CHECK(servers[2].identity.name == "shop (npm)");
   CHECK(said(servers[2]).ends_with("mcp-smoke -- npx -y shop@1.2.0 --dir '<value>'"));

@@ -40,7 +40,7 @@ TEST_CASE_METHOD(Scope, "every spelling of a variable is expanded, and the shell
       {"${NESTED}${EMPTY}", "${A}"},
       {"${NONE}", "The variable NONE is not set; the URL needs it."},
       {"{{none}}", "The variable none is not set; the URL needs it."},
-      {"${input:api-key}", "The input api-key is not set; the URL needs it."},
+      {"${input:api-key}", R"(The input "api-key" is not set; the URL needs it.)"},
       {"?api_key=${EMPTY}", "The variable EMPTY is empty; the URL needs it."},
       {"https://me:${EMPTY}@host", "The variable EMPTY is empty; the URL needs it."},
   }));

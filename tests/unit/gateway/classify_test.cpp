@@ -13,8 +13,8 @@ constexpr const char* temporary = "smoke-tmp-20260102030405-abcdef-mail";
 
 const std::vector<std::string> connectors{"mail", "teams"};
 
-Inventory any_inventory() {
-  Inventory inventory;
+GatewayContents any_inventory() {
+  GatewayContents inventory;
   for (int left = *rc::gen::inRange(1, 8); left > 0; --left) {
     const std::string api_name = *rc::gen::elementOf(connectors);
     const std::time_t made = epoch_seconds() - *rc::gen::inRange(0, 30) * int64_t{600};
@@ -31,7 +31,7 @@ Inventory any_inventory() {
   return inventory;
 }
 
-Install seen_from(const std::string& pending, const std::string& api_name, const Inventory& inventory) {
+Install seen_from(const std::string& pending, const std::string& api_name, const GatewayContents& inventory) {
   return classify(api_name, inventory, {.pending_connection = pending});
 }
 
@@ -59,7 +59,7 @@ TEST_CASE("a lasting config has a short name, which is ours only on its own conn
 }
 
 TEST_CASE("no config that is Disabled, and no connection that waits, hides a lapse") {
-  const Inventory inventory{
+  const GatewayContents inventory{
       .connections = {{.name = "broken", .api_name = "mail"}, {.name = lasting, .api_name = "mail"}},
       .configs = {{.name = "a-off", .api_name = "mail", .disabled = true},
                   {.name = "theirs", .api_name = "mail", .connection = "broken"}}};
@@ -77,7 +77,7 @@ TEST_CASE("a connector stands where its connection and config do") {
       {lasting, false, false, waiting},
       {temporary, true, true, absent},
   }));
-  Inventory inventory{
+  GatewayContents inventory{
       .connections = {
           {.name = name, .api_name = "mail", .consent = connected ? ConsentState::holds : ConsentState::unknown}}};
   if (has_config) inventory.configs = {{.name = name, .api_name = "Mail", .connection = name}};
@@ -87,7 +87,7 @@ TEST_CASE("a connector stands where its connection and config do") {
 
 TEST_CASE("machines ask consent for the same connection, whichever of ours their records name") {
   check_property("any gateway", [] {
-    const Inventory inventory = any_inventory();
+    const GatewayContents inventory = any_inventory();
     for (const Connection& recorded : inventory.connections) {
       const Install fresh = seen_from("", recorded.api_name, inventory);
       if (fresh.state != InstallState::waiting || !parse_name(recorded.name)) continue;
@@ -99,8 +99,8 @@ TEST_CASE("machines ask consent for the same connection, whichever of ours their
 TEST_CASE("removing the spent duplicates changes nothing that a run would do") {
   size_t removed = 0;
   check_property("any gateway", [&] {
-    const Inventory before = any_inventory();
-    Inventory after = before;
+    const GatewayContents before = any_inventory();
+    GatewayContents after = before;
     for (const Connection& spent : spent_duplicates(before)) {
       RC_ASSERT(spent.consent == ConsentState::never_given && spent.name.starts_with("smoke-keep"));
       removed += std::erase_if(after.connections, [&](const Connection& each) { return each.name == spent.name; });

@@ -68,7 +68,7 @@ TEST_CASE("a flag never replaces an entry's own credentials") {
   with_client.credentials.oauth = {.client_id = "its own"};
   CHECK(contains(refusal_of({with_client}, {.credentials = {.oauth = {.client_id = "ci"}}}), "would replace"));
   const Plan completed = require(plan_of({with_client}, {.credentials = {.oauth = {.client_secret = "s"}}}));
-  CHECK(completed.servers.at(0).credentials.oauth == auth::Settings{.client_id = "its own", .client_secret = "s"});
+  CHECK(completed.servers.at(0).credentials.oauth == auth::OAuthSettings{.client_id = "its own", .client_secret = "s"});
 }
 
 TEST_CASE("only a header that is a credential turns OAuth off") {

@@ -19,14 +19,37 @@ ResultKind reading_of(const std::string& text, const std::string& name = "list_b
 
 TEST_CASE("each rule for text decides its own examples") {
   for (const TextRule& rule : text_rules()) {
-    for (const std::string_view example : rule.examples) {
+    for (const TextForm& form : rule.forms) {
+      const std::string_view example = form.example;
       CAPTURE(example);
+      CHECK(compile_forms({&form, 1}).matches(example));
       const Appraisal appraisal = appraise(tool("list_boats"), result_of({std::string(example)}));
       CHECK(appraisal.reading == rule.reading);
       CHECK(std::ranges::find_if(text_rules(), [&](const TextRule& one) {
               return one.pattern.matches(example);
             })->sign == rule.sign);
     }
+  }
+}
+
+TEST_CASE("more texts of each form") {
+  using enum ResultKind;
+  const auto [reading, texts] = GENERATE(table<ResultKind, Texts>({
+      {work,
+       {"error: 0\nwarning: 2", "# Error: ENOENT explained", "Failed to fetch: what to check",
+        "401 Unauthorized\n403 Forbidden"}},
+      {doubtful,
+       {"订单：已支付 120 单，3 单支付失败。", "L'API a renvoyé 503 Service Unavailable", "undefined", "Not found"}},
+      {failure,
+       {"Error: fetch failed", "API error: 500 Internal Server Error", "❌ **Configuration Error**\n\nNo site is set.",
+        "TypeError: x is undefined", "Request failed with status code 401", "Invalid API key",
+        "DOCK_API_KEY environment variable is not set", "Your session has expired.", "503 Service Unavailable",
+        "socket hang up", "connect ECONNREFUSED 127.0.0.1:5432", "# Boats\nError: the database is locked",
+        "Erro ao listar barcos: fetch failed", "船の取得に失敗しました"}},
+  }));
+  for (const std::string& text : texts) {
+    CAPTURE(text);
+    CHECK(reading_of(text) == reading);
   }
 }
 
@@ -134,8 +157,9 @@ TEST_CASE("structured content and later blocks are read, but not the items of a 
 TEST_CASE("a failure's place decides what it is") {
   std::vector<std::string> failures;
   for (const TextRule& rule : text_rules()) {
-    if (rule.reading == ResultKind::failure)
-      failures.insert(failures.end(), rule.examples.begin(), rule.examples.end());
+    for (const TextForm& form : rule.forms) {
+      if (rule.reading == ResultKind::failure) failures.emplace_back(form.example);
+    }
   }
   check_property("alone or wrapped it fails, and as a row it does not", [&](const std::string& noise) {
     const std::string failure = *rc::gen::elementOf(failures);

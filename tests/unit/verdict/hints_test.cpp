@@ -1,6 +1,6 @@
 #include "verdict/hints.hpp"
 
-#include "schema/table.hpp"
+#include "base/table.hpp"
 #include "support/samples.hpp"
 #include "support/test.hpp"
 
@@ -8,7 +8,7 @@ namespace smoke {
 namespace {
 
 TEST_CASE("each hint's example finds its own row") {
-  const Json table = schema::load_table(
+  const Json table = load_table(
 #include "hints.jsonc.inc"
   );
   for (const Json& row : table) {

@@ -1,8 +1,8 @@
-#include "baseline/shapes.hpp"
+#include "schema/alternatives.hpp"
 
 #include "schema/document.hpp"
 
-namespace smoke::drift {
+namespace smoke::schema {
 namespace {
 
 constexpr std::array<std::pair<std::string_view, unsigned>, 7> type_kinds{{{"array", arrays},
@@ -35,7 +35,7 @@ void keep_only(Values allowed, Alternative& shape) {
 }  // namespace
 
 unsigned kind_of(const Json& value) {
-  return value.is_number() ? (schema::is_integer(value) ? integers : fractions) : kinds_named(value.type_name());
+  return value.is_number() ? (is_integer(value) ? integers : fractions) : kinds_named(value.type_name());
 }
 
 std::string type_names(unsigned kinds) {
@@ -57,40 +57,45 @@ Schemas Alternative::operator[](std::string_view keyword) const {
   return found;
 }
 
-Values Effort::distinct(const Schemas& values) {
+Values WorkLimit::distinct(const Schemas& values) {
   Values found;
   for (const Json* value : values) {
-    std::string key = schema::canonical(*value);
+    std::string key = canonical(*value);
     if (!spend(1 + key.size() / 32)) break;
     found.emplace(std::move(key), value);
   }
   return found;
 }
 
-const Json* ShapeReader::target_of(const Json& reference) {
+const Json* AlternativeReader::target_of(const Json& reference) {
   const std::string text = text_at(reference);
-  effort_.spend(text.size() / 32);
-  return text.starts_with('#') ? schema::follow_pointer(root_, text.substr(1), members_) : nullptr;
+  work_.spend(text.size() / 32);
+  return text.starts_with('#') ? follow_pointer(root_, text.substr(1), members_) : nullptr;
 }
 
-ShapeReader::Alternatives ShapeReader::branch(const Alternatives& so_far, const Json::array_t& branches) {
+AlternativeReader::Alternatives AlternativeReader::branch(const Alternatives& so_far, const Json::array_t& branches) {
+  if (shortcuts_.first_branch_only) {
+    const auto first = std::ranges::find_if(branches, [](const Json& one) { return at(one, "type") != "null"; });
+    return first == branches.end() ? so_far : expand(so_far, *first);
+  }
   Alternatives all;
   for (const Json& one : branches) {
-    if (!effort_.exhausted()) append(all, expand(so_far, one));
+    if (!work_.exhausted()) append(all, expand(so_far, one));
   }
   return all;
 }
 
-ShapeReader::Alternatives ShapeReader::expand(Alternatives so_far, const Json& schema) {
-  if (has(trail_, &schema) || !effort_.spend(1 + schema.size(), trail_.size())) return so_far;
+AlternativeReader::Alternatives AlternativeReader::expand(Alternatives so_far, const Json& schema) {
+  if (has(trail_, &schema) || !work_.spend(1 + schema.size(), trail_.size())) return so_far;
   const Json* target = target_of(at(schema, "$ref"));
   for (Schemas& parts : so_far) {
-    effort_.spend(1 + parts.size());
+    work_.spend(1 + parts.size());
     if ((target == nullptr || schema.size() > 1) && !has(parts, &schema)) parts.push_back(&schema);
   }
   trail_.push_back(&schema);
   if (target != nullptr) so_far = expand(std::move(so_far), *target);
-  for (const Json& part : list_at(schema, "allOf")) so_far = expand(std::move(so_far), part);
+  for (const Json& part : list_at(shortcuts_.skips_all_of ? null_json : schema, "allOf"))
+    so_far = expand(std::move(so_far), part);
   for (const auto* keyword : {"anyOf", "oneOf"}) {
     if (at(schema, keyword).is_array()) so_far = branch(so_far, list_at(schema, keyword));
   }
@@ -98,17 +103,17 @@ ShapeReader::Alternatives ShapeReader::expand(Alternatives so_far, const Json& s
   return so_far;
 }
 
-void ShapeReader::restrict_by(const Json& part, Alternative& shape) {
-  if (!effort_.spend(part.size() + at(part, "type").size())) return;
+void AlternativeReader::restrict_by(const Json& part, Alternative& shape) {
+  if (!work_.spend(part.size() + at(part, "type").size())) return;
   shape.kinds &= declared_kinds(part);
-  if (part.contains("const")) keep_only(effort_.distinct({&at(part, "const")}), shape);
+  if (part.contains("const")) keep_only(work_.distinct({&at(part, "const")}), shape);
   if (!at(part, "enum").is_array()) return;
   Schemas listed;
   for (const Json& value : list_at(part, "enum")) listed.push_back(&value);
-  keep_only(effort_.distinct(listed), shape);
+  keep_only(work_.distinct(listed), shape);
 }
 
-std::vector<Alternative> ShapeReader::read(const Schemas& schemas) {
+std::vector<Alternative> AlternativeReader::read(const Schemas& schemas) {
   Alternatives alternatives(1);
   for (const Json* schema : schemas) alternatives = expand(std::move(alternatives), *schema);
   std::vector<Alternative> shapes;
@@ -125,4 +130,4 @@ std::vector<Alternative> ShapeReader::read(const Schemas& schemas) {
   return shapes;
 }
 
-}  // namespace smoke::drift
+}  // namespace smoke::schema

@@ -5,7 +5,7 @@
 
 #include "schema/values.hpp"
 
-namespace smoke::drift {
+namespace smoke::schema {
 
 /// Bits, for the kinds of JSON value.
 enum Kinds : unsigned {
@@ -39,9 +39,9 @@ struct Alternative {
 };
 
 /// Keeps the work in proportion to the schemas' size, and off the end of the stack.
-class Effort {
+class WorkLimit {
  public:
-  explicit Effort(size_t steps) : left_(steps) {}
+  explicit WorkLimit(size_t steps) : left_(steps) {}
 
   /// False once there is none left.
   bool spend(size_t steps = 1, size_t depth = 0) {
@@ -55,12 +55,22 @@ class Effort {
   size_t left_;
 };
 
-/// Turns the subschemas of one schema into alternatives.
-class ShapeReader {
- public:
-  ShapeReader(const Json& root, Effort& effort) : root_(root), effort_(effort) {}
+/// What a reader leaves out.
+struct Shortcuts {
+  bool first_branch_only = false;  ///< of `anyOf` and `oneOf`, it takes only the first that is not null
+  bool skips_all_of = false;
+};
 
+/// Turns the subschemas of one schema into alternatives. It follows only local references.
+class AlternativeReader {
+ public:
+  AlternativeReader(const Json& root, WorkLimit& work, Shortcuts shortcuts = {})
+      : root_(root), work_(work), shortcuts_(shortcuts) {}
+
+  /// Leaves out the alternatives that no value could fit.
   std::vector<Alternative> read(const Schemas& schemas);
+  /// Only the parts of each alternative, in the order in which they are written.
+  std::vector<Schemas> parts_of(const Json& schema) { return expand(Alternatives(1), schema); }
   /// Where a `$ref` leads; null if it is not local.
   const Json* target_of(const Json& reference);
 
@@ -72,9 +82,10 @@ class ShapeReader {
   void restrict_by(const Json& part, Alternative& shape);
 
   const Json& root_;
-  Effort& effort_;
-  schema::MemberIndex members_;
+  WorkLimit& work_;
+  Shortcuts shortcuts_;
+  MemberIndex members_;
   Schemas trail_;
 };
 
-}  // namespace smoke::drift
+}  // namespace smoke::schema
