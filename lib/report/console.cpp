@@ -51,7 +51,7 @@ std::vector<std::string> wrap(const std::string& text, size_t columns) {
 /// What several servers have in common if they fail for one reason: a code and the address that does not answer, or a
 /// code and the very same message. Empty if the server did not fail.
 std::string shared_cause_of(const ServerResult& server) {
-  static const Regex address(R"((?:(?:[\w-]++\.)++[\w-]++|localhost|::1):\d{2,5}+\b|(?<=resolve )[\w.-]*\w)");
+  static const Regex address(R"((?:(?:[\w-]++\.)++[\w-]++|localhost|::1):\d{1,5}+\b|(?<=resolve )[\w.-]*\w)");
   const auto placed = cause_of(server);
   if (!placed || !placed->finding->is_error()) return "";
   const Finding& finding = *placed->finding;

@@ -22,6 +22,7 @@ std::string fitted(const std::string& text, size_t width) {
   return width_of(text) <= width ? text : excerpt(text, width - 1);
 }
 
+/// Lays out the table of servers and clients for the console.
 class Grid {
  public:
   Grid(std::span<const ServerResult* const> rows, const Clients& columns, const ConsoleStyle& style)

@@ -15,6 +15,7 @@ struct Case {
   std::string name;
   int64_t latency_ms = 0;
   Findings errors;
+  Findings warnings;
   std::optional<std::string> skipped_because;
 };
 
@@ -47,6 +48,12 @@ std::vector<Case> cases_of(const ServerResult& server) {
   }
   for (auto& [code, findings] : outside_steps) cases.push_back({.name = code, .errors = std::move(findings)});
   if (cases.empty()) cases.push_back({.name = "probe", .skipped_because = why_skipped(server)});
+  // Of a case that passed, GitLab shows only the name.
+  std::map<std::string, Findings> warnings;
+  for (const auto& [finding, step] : server.all_findings()) {
+    if (finding->effect == Effect::warning) warnings[finding->code].push_back(*finding);
+  }
+  for (auto& [code, findings] : warnings) cases.push_back({.name = "warning " + code, .warnings = std::move(findings)});
   return cases;
 }
 
@@ -93,6 +100,7 @@ pugi::xml_node add_case(pugi::xml_node suite, const Case& made, const std::strin
   set(test, "classname", server_name);
   set(test, "time", as_seconds(made.latency_ms));
   if (made.skipped_because) set(test.append_child("skipped"), "message", *made.skipped_because);
+  if (!made.warnings.empty()) test.append_child("system-out").text() = in_full(made.warnings).c_str();
   if (made.errors.empty()) return test;
   const Finding& first = made.errors.front();
   auto fault = test.append_child(first.is_ours() ? "error" : "failure");
@@ -128,11 +136,11 @@ void write_junit(const Report& report, std::ostream& out) {
   }
   for (const ServerResult& server : report->servers) {
     auto suite = add_suite(server.identity.name, server.tested_at, cases_of(server), total_latency_ms(server));
-    Findings others;
+    Findings notes;
     for (const auto& [finding, step] : server.all_findings()) {
-      if (!finding->is_error()) others.push_back(*finding);
+      if (one_of(finding->effect, {Effect::note, Effect::consent})) notes.push_back(*finding);
     }
-    if (!others.empty()) suite.append_child("system-out").text() = in_full(others).c_str();
+    if (!notes.empty()) suite.append_child("system-out").text() = in_full(notes).c_str();
   }
   in_run.write_to(root, report->duration_ms);
   document.save(out, "  ");

@@ -73,6 +73,23 @@ test('--markdown appends, and --junit replaces', async (t) => {
   assert.match(run.files['ci/junit.xml'], /^<\?xml.*<\/testsuites>\n$/s);
 });
 
+test('in JUnit, a warning is a case that passes', async (t) => {
+  const mock = await serve(t, { on: { 'tools/call': () => text('Not found') } });
+  const run = await smoke(t, [mock.url, ...CI_FILES]);
+  assertExit(run, 0);
+  assert.match(run.files['ci/junit.xml'], /<testcase name="warning result-looks-like-error"[^>]*>\s*<system-out>/);
+  assert.match(run.files['ci/junit.xml'], /<testsuites [^>]*tests="4" failures="0" errors="0" skipped="0"/);
+});
+
+test('servers that fail on one address are explained once', async (t) => {
+  for (const port of [9, await reservedPort(t)]) {
+    const mcpServers = Object.fromEntries(['a', 'b', 'c'].map((name) => [name, { url: `http://127.0.0.1:${port}/${name}` }]));
+    const { stdout } = await smoke(t, ['servers.json'], { files: { 'servers.json': { mcpServers } } });
+    assert.equal(stdout.match(/connection refused by/g).length, 1);
+    assert.match(stdout, new RegExp(`^3 servers fail for one reason: a, b.* c\\. .*127.0.0.1:${port}\\.$`, 'm'));
+  }
+});
+
 test('under GitHub Actions failures are annotated, and --json still prints the report alone', async (t) => {
   const [mock, env] = [await serve(t, toolError()), { GITHUB_ACTIONS: 'true' }];
   const annotation = /^::error title=[^:]+::list_items returned an error: database is down/m;
