@@ -20,6 +20,11 @@ inputs:
   download-url:
     description: The folder that holds the archives. By default, the release of this version of the action.
     default: ''
+  token:
+    description: >-
+      A token that can read the release, if its repository is private or it is still a draft. The runner then needs the
+      GitHub CLI. Only the download gets the token.
+    default: ''
 
 outputs:
   report:
@@ -40,9 +45,10 @@ runs:
         MCP_SMOKE_REPORT_DIR: ${{ inputs.report-dir }}
         MCP_SMOKE_SHA256: ${{ inputs.sha256 }}
         MCP_SMOKE_DOWNLOAD_URL: ${{ inputs.download-url }}
+        MCP_SMOKE_TOKEN: ${{ inputs.token }}
         MCP_SMOKE_REPOSITORY: ${{ github.action_repository }}
     - if: ${{ !cancelled() && inputs.artifact != '' && steps.run.outputs.report != '' }}
-      uses: actions/upload-artifact@v4
+      uses: actions/upload-artifact@v6
       with:
         name: ${{ inputs.artifact }}
         path: ${{ inputs.report-dir }}/mcp-smoke-*

@@ -21,7 +21,17 @@ archive=mcp-smoke-$target.tar.gz program=mcp-smoke-$target/mcp-smoke
 [[ -n $MCP_SMOKE_DOWNLOAD_URL$MCP_SMOKE_REPOSITORY ]] || die "An action in your own checkout needs download-url."
 version=$(sed -n 's/^project(mcp-smoke VERSION \([0-9.]*\).*/\1/p' "$GITHUB_ACTION_PATH/CMakeLists.txt")
 url=${MCP_SMOKE_DOWNLOAD_URL:-$GITHUB_SERVER_URL/$MCP_SMOKE_REPOSITORY/releases/download/v$version}
-fetch() { curl --fail --silent --show-error --location --retry 3 "$url/$1" >"$1" || die "Could not download $1."; }
+token=${MCP_SMOKE_TOKEN:-}
+unset MCP_SMOKE_TOKEN
+fetch() {
+  if [[ -n $token && -z $MCP_SMOKE_DOWNLOAD_URL ]]; then
+    GH_TOKEN=$token GH_ENTERPRISE_TOKEN=$token gh release download "v$version" --pattern "$1" \
+      --repo "${GITHUB_SERVER_URL#*://}/$MCP_SMOKE_REPOSITORY" || die "Could not download $1 with the token."
+  else
+    curl --fail --silent --show-error --location --retry 3 "$url/$1" >"$1" ||
+      die "Could not download $1. A private repository or a draft release needs the input token."
+  fi
+}
 
 folder=$(mktemp -d "$RUNNER_TEMP/mcp-smoke.XXXXXX")
 (
@@ -38,8 +48,10 @@ folder=$(mktemp -d "$RUNNER_TEMP/mcp-smoke.XXXXXX")
 )
 echo "program=$folder/$program" >>"$GITHUB_OUTPUT"
 
-# xargs splits as a shell does, and expands nothing.
-xargs printf '%s\0' <<<"$MCP_SMOKE_ARGS" >"$folder/arguments" || die "args has a quote that is not closed."
+# xargs splits at spaces, groups by quotes and expands nothing. It would drop the backslashes of a Windows path, so
+# they pass through it as another character.
+tr '\134' '\001' <<<"$MCP_SMOKE_ARGS" | xargs printf '%s\0' | tr '\001' '\134' >"$folder/arguments" ||
+  die "args has a quote that is not closed."
 arguments=(--report-dir "$MCP_SMOKE_REPORT_DIR" --markdown "$GITHUB_STEP_SUMMARY")
 if [[ $MCP_SMOKE_ARGS == *[![:space:]]* ]]; then
   while IFS= read -r -d '' word; do arguments+=("$word"); done <"$folder/arguments"

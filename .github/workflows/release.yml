@@ -12,11 +12,11 @@ jobs:
     container: debian:13 # the libraries come from the mirror that its apt uses
     steps:
       - run: apt-get update && apt-get install -y --no-install-recommends bzip2 ca-certificates curl git
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
       - run: grep "^project(mcp-smoke VERSION ${GITHUB_REF_NAME#v} " CMakeLists.txt
       - uses: mamba-org/setup-micromamba@v2
       - run: scripts/release
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         with:
           name: dist
           path: |
@@ -41,11 +41,11 @@ jobs:
       run:
         shell: bash
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-node@v4
+      - uses: actions/checkout@v5
+      - uses: actions/setup-node@v5
         with:
           node-version: 22
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v7
         with:
           name: dist
           path: dist
@@ -76,7 +76,7 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v7
         with:
           name: dist
       - run: gh release create "$GITHUB_REF_NAME" --draft --verify-tag ./*.tar.gz ./*.zip npm/* SHA256SUMS

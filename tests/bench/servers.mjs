@@ -94,11 +94,13 @@ async function farAway(server) {
 }
 
 const [key, cert] = process.argv.slice(2).map((file) => readFileSync(file));
+// No group is preferred. Else a client whose system puts another first is told to begin again, which costs a round trip.
+const tls = { key, cert, ecdhCurve: 'X25519:P-256:P-384' };
 process.on('disconnect', () => process.exit());
 process.send({
   plain: await listen('http', http.createServer(answer)),
-  secure: await listen('https', https.createServer({ key, cert }, answer)),
-  far: await farAway(http2.createSecureServer({ key, cert, allowHTTP1: true }, answer)),
-  farHttp1: await farAway(https.createServer({ key, cert }, answer)),
+  secure: await listen('https', https.createServer(tls, answer)),
+  far: await farAway(http2.createSecureServer({ ...tls, allowHTTP1: true }, answer)),
+  farHttp1: await farAway(https.createServer(tls, answer)),
   farRoundTripSeconds: FAR_ROUND_TRIP_MS / 1000,
 });

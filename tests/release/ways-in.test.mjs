@@ -99,6 +99,29 @@ test('the Action fails its step, with a summary, an annotation and a report', as
   assert.deepEqual([mock.exchanges[0].headers['x-api-key'], sandbox.read('planted')], [SECRET, undefined]);
 });
 
+test('the Action keeps the backslashes of a Windows path', async (t) => {
+  const mock = await serve(t);
+  const { exit, output } = await startAction(new Sandbox(t), String.raw`${mock.url} -H X-Bare:C:\work\a.json -H "X-Quoted: D:\my files"`).done;
+  assert.equal(exit, 0, output);
+  const { headers } = mock.exchanges[0];
+  assert.deepEqual([headers['x-bare'], headers['x-quoted']], ['C:\\work\\a.json', 'D:\\my files']);
+});
+
+test('the Action gives its token to the download, and to no server', async (t) => {
+  const sandbox = new Sandbox(t);
+  sandbox.write('bin/gh', `#!/bin/sh\necho "$GH_TOKEN $*" >>'${sandbox.path('asked')}'\ncp "${dist}/$5" .\n`, 0o755);
+  const { output } = await startAction(sandbox, `-- sh -c 'env >inherited'`, {
+    PATH: `${sandbox.path('bin')}:${process.env.PATH}`,
+    GITHUB_SERVER_URL: 'https://git.example',
+    MCP_SMOKE_REPOSITORY: 'shop/mcp-smoke',
+    MCP_SMOKE_DOWNLOAD_URL: '',
+    MCP_SMOKE_TOKEN: SECRET,
+  }).done;
+  assert.match(sandbox.read('asked'), new RegExp(`^${SECRET} release download v[\\d.]+ --pattern ${ARCHIVE} --repo git.example/shop/mcp-smoke\n`));
+  assert.ok(!`${output}${sandbox.read('inherited')}`.includes(SECRET));
+  assert.match(sandbox.read('inherited'), /^PATH=/m);
+});
+
 test('the Action lets a cancelled run tidy up', async (t) => {
   const sandbox = new Sandbox(t);
   const mock = await serve(t, { on: { 'tools/call': hang } });
