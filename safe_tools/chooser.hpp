@@ -1,4 +1,4 @@
-// Chooses the one tool that a probe may call. docs/safe-tools.md gives the rules.
+// Chooses the one tool that a probe may call. README.md gives the rules.
 #pragma once
 
 #include <optional>

@@ -1,4 +1,4 @@
-// Where well-known providers depart from the standards, and what to tell their users. docs/auth.md names the sources.
+// Where well-known providers depart from the standards, and what to tell their users. README.md names the sources.
 #pragma once
 
 #include <string_view>

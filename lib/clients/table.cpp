@@ -8,7 +8,7 @@ using enum ClientInfo::Role;
 
 constexpr std::string_view apps_with_any_model = "vscode copilot-cli cursor opencode";
 
-// In the order of ClientKind. docs/clients.md says how each app's manners are known.
+// In the order of ClientKind. README.md says how each app's manners are known.
 const std::vector<ClientInfo>& table() {
   static const std::string for_claude = fmt::format("claude-code claude-desktop claude-ai {}", apps_with_any_model);
   static const std::string for_openai = fmt::format("codex chatgpt {}", apps_with_any_model);

@@ -1,4 +1,4 @@
-// An Azure connector gateway as a source of servers. docs/gateway.md gives the rules.
+// An Azure connector gateway as a source of servers. README.md gives the rules.
 #pragma once
 
 #include "gateway/options.hpp"

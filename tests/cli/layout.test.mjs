@@ -90,7 +90,8 @@ test('every finding code is used', () => {
 });
 
 test('every link in the manual leads to a file, and to a heading that it has', () => {
-  const files = [...readdirSync(root), ...readdirSync(new URL('docs', root)).map((name) => `docs/${name}`)];
+  const folders = ['.', 'docs', ...[...libraries.values()].map(({ folder }) => folder)];
+  const files = folders.flatMap((folder) => readdirSync(new URL(folder, root)).map((name) => join(folder, name)));
   const anchorOf = ([, heading]) => heading.toLowerCase().replace(/[^\w -]/g, '').replaceAll(' ', '-');
   const anchorsIn = (page) => [...read(page).matchAll(/^#+ (.*)$/gm)].map(anchorOf);
   for (const page of files.filter((name) => name.endsWith('.md'))) {
