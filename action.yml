@@ -15,7 +15,9 @@ inputs:
     description: The name under which to upload them. Empty uploads nothing. Each job of a matrix needs its own.
     default: mcp-smoke-reports
   sha256:
-    description: The hash that this system's archive must have. By default, the one in the release's SHA256SUMS.
+    description: >-
+      The hash that this system's archive must have.
+      The default, from the release's SHA256SUMS, catches damage but not tampering.
     default: ''
   download-url:
     description: The folder that holds the archives. By default, the release of this version of the action.
@@ -23,7 +25,7 @@ inputs:
   token:
     description: >-
       A token that can read the release, if its repository is private or it is still a draft. The runner then needs the
-      GitHub CLI. Only the download gets the token.
+      GitHub CLI. The token is not passed to mcp-smoke, and is not used with download-url.
     default: ''
 
 outputs:

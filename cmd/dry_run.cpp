@@ -111,18 +111,19 @@ std::string server_as_text(const Json& server) {
   }
   add("Call:", text_at(server, "otherCalls"));
   add("Never:", join(texts_at(server, "never"), ", "));
-  add("Must hold:", join(texts_at(server, "expectations"), ", "));
+  add("Expects:", join(texts_at(server, "expectations"), ", "));
   for (const std::string& key : texts_at(server, "undecidedKeys"))
     add("Also:", fmt::format("the entry \"{}\" of --safe-tools, if the server gives that as its name", key));
   return text + findings_as_text(server, "  ") + '\n';
 }
 
 /// An entry that cannot be used would fail the real run, so it fails this one too.
-Exit exit_for_errors_in(const Plan& plan) {
+Exit exit_for_errors_in(const Plan& plan, const Texts& ignored) {
   Exit worst = Exit::passed;
   for (const PlannedServer& planned : plan.servers) {
     for (const Finding& finding : planned.server.findings) {
-      if (finding.is_error()) worst = std::max(worst, exit_for(finding));
+      const bool is_ignored = has(ignored, finding.code) || has(planned.calls.user.ignore, finding.code);
+      if (finding.is_error() && !is_ignored) worst = std::max(worst, exit_for(finding));
     }
   }
   return worst;
@@ -149,7 +150,7 @@ Result<Exit> print_plan(Run& run, const Options& options, const Stream& out) {
     plan["servers"].push_back(server_to_json(servers[index], TRY(forecasts[index]), options.run.probe, run.secrets));
   if (options.outputs.json) {
     out.text << dump_pretty(plan) << '\n';
-    return exit_for_errors_in(planned.plan);
+    return exit_for_errors_in(planned.plan, options.run.verdict.ignored);
   }
   for (const std::string& change : texts_at(plan, "changes"))
     out.text << "First, on the gateway: " << printable(change) << "\n\n";
@@ -160,7 +161,7 @@ Result<Exit> print_plan(Run& run, const Options& options, const Stream& out) {
                           options.run.limit
                               ? fmt::format(", of which --limit lets the first {} be probed", *options.run.limit)
                               : "");
-  return exit_for_errors_in(planned.plan);
+  return exit_for_errors_in(planned.plan, options.run.verdict.ignored);
 }
 
 }  // namespace smoke::cmd

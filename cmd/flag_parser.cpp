@@ -25,7 +25,7 @@ constexpr std::string_view epilogue = R"(
 Environment: COPILOT_HOME, BROWSER, NO_COLOR, MCP_SMOKE_ARM_TOKEN,
   MCP_SMOKE_VAULT, MCP_SMOKE_VAULT_KEY, AZURE_* and curl's proxy variables.
 
-Exit: 0 all that you asked for held, 1 a server failed, 2 the run could not
+Exit: 0 all that you asked for passed, 1 a server failed, 2 the run could not
   be made, 3 no server was tested and some wait for consent, 130 or 143
   interrupted.
 )";

@@ -195,7 +195,7 @@ std::vector<FlagGroup> define_flags(Run& run, Options& o) {
       {"--dry-run", "", "print the plan, and run nothing", assign(o.dry_run, true), {test, call}}}},
     {Topic::gateway, {test, login, logout, call, ask, cleanup}, {
       {"--open-consent", "", "open consent and sign-in links in a browser", assign(o.gateway.open_consent, true), {test, call, ask}},
-      {"--no-cleanup", "", "keep keyless installs, for Copilot CLI to use", assign(o.gateway.keep_installs, true), connecting},
+      {"--no-cleanup", "", "keep temporary installs, for Copilot CLI", assign(o.gateway.keep_installs, true), connecting},
       {"--gateway-config", "FILE", "instead of Copilot CLI's gateway-config.json", store(o.gateway.config_file)},
       {"--arm-endpoint", "URL", "instead of https://management.azure.com", store(o.gateway.arm_endpoint)}}},
     {Topic::probe, connecting, {
@@ -206,14 +206,14 @@ std::vector<FlagGroup> define_flags(Run& run, Options& o) {
       {"--deadline", "S", "for the whole run", store(o.deadline, seconds), {test}},
       {"--jobs", "N", "servers at a time (256)", store(o.run.jobs, count), {test}},
       {"--transport", "KIND", "auto, http or sse (auto)", store(o.transport, transports), {}, {"auto", "http", "sse"}},
-      {"--protocol", "WHICH", "auto, all (both eras) or a revision (auto)", with(take_protocol), {}, words_of({"auto", "all"}, mcp::revision_names)},
-      {"--deep", "", "also resources, prompts, sessions and guards", assign(probe.deep, true), {test}},
+      {"--protocol", "WHICH", "a revision, all, or auto (the default)", with(take_protocol), {}, words_of({"auto", "all"}, mcp::revision_names)},
+      {"--deep", "", "also test resources, prompts and sessions", assign(probe.deep, true), {test}},
       {"--render", "", "open each MCP App in a headless browser", assign(o.render, true), {test}}}},
     {Topic::safety, {test, ask, pick}, {
       {"--safety", "TIER", "heuristic, annotated or curated (heuristic)", store(o.calls.weakest, tiers), {}, {"heuristic", "annotated", "curated"}},
       {"--all", "", "call every safe tool, and not just one", assign(probe.every_tool, true), {test}},
       {"--no-call", "", "list the tools and call none", assign(o.calls.enabled, false)},
-      {"--safe-tools", "FILE", "your own pinned calls and expectations", collect(o.safe_tools_files)}}},
+      {"--safe-tools", "FILE", "your own calls and checks", collect(o.safe_tools_files)}}},
     {Topic::answers, {test, call, ask}, {
       {"--elicit", "HOW", "decline, cancel, defaults, ask or a FILE (decline)", with(take_elicit), {}, {"decline", "cancel", "defaults", "ask"}},
       {"--sampling-reply", "TEXT", "the answer to sampling requests", with(take_sampling_reply)}}},

@@ -29,7 +29,7 @@ fetch() {
       --repo "${GITHUB_SERVER_URL#*://}/$MCP_SMOKE_REPOSITORY" || die "Could not download $1 with the token."
   else
     curl --fail --silent --show-error --location --retry 3 "$url/$1" >"$1" ||
-      die "Could not download $1. A private repository or a draft release needs the input token."
+      die "Could not download $1. A private repository or a draft release needs token, and no download-url."
   fi
 }
 

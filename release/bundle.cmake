@@ -11,6 +11,9 @@ link_libraries(${archives})
 add_link_options(-s)
 
 file(STRINGS release/libraries.txt pins REGEX "^[a-z]")
+if(WIN32 OR APPLE)
+  list(FILTER pins EXCLUDE REGEX "^jemalloc ")
+endif()
 list(TRANSFORM pins REPLACE "^([^ ]+ [^ ]+) .*" "  \\1\\\\n")
 string(JOIN "" bundled_versions "It has built in:\\n" ${pins})
 

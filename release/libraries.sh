@@ -2,7 +2,11 @@
 # shellcheck shell=bash
 # shellcheck disable=SC2154 # root, work, target and prefix are the caller's
 
-pinned_libraries() { grep -v '^#' "$root/release/libraries.txt"; }
+pinned_libraries() {
+  local left_out='^#'
+  [[ $target == linux-* ]] || left_out+='|^jemalloc '
+  grep -Ev "$left_out" "$root/release/libraries.txt"
+}
 
 # The Debian mirror that apt uses, unless DEBIAN_MIRROR names one.
 debian_mirror() {
@@ -91,6 +95,17 @@ build_curl() {
     -DBUILD_{CURL_EXE,EXAMPLES,LIBCURL_DOCS,MISC_DOCS}=OFF -DPICKY_COMPILER=OFF -DCURL_CA_{BUNDLE,PATH}=none \
     -DCURL_{ZLIB,BROTLI,ZSTD,USE_LIBPSL,USE_LIBSSH2,USE_PKGCONFIG}=OFF -DUSE_LIBIDN2=OFF \
     -DCURL_DISABLE_{ALTSVC,AWS,COOKIES,DOH,HSTS,MIME,NETRC,NTLM,WEBSOCKETS,OPENSSL_AUTO_LOAD_CONFIG}=ON
+}
+
+# In place of musl's allocator, whose one lock doubles the time of a short run. A cache for each thread would cost more
+# memory than it saves time, since each probe has a thread. The page size is the largest that a kernel may have.
+build_jemalloc() {
+  local -A page_bits=([linux-x64]=12 [linux-arm64]=16)
+  "$source/configure" --host="${triples[$target]}" CC="$prefix/bin/cc" AR="$prefix/bin/ar" CFLAGS=-g0 \
+    --disable-{cxx,doc,libdl,shared,stats} --with-lg-page="${page_bits[$target]}" --with-lg-vaddr=48 \
+    --with-malloc-conf=narenas:8,tcache:false,retain:false
+  make --silent --jobs "$(nproc)" lib/libjemalloc.a
+  cp lib/libjemalloc.a "$prefix/lib/"
 }
 
 build_fmt() { headers include/fmt && archive fmt c++ src/format.cc; }

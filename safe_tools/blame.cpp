@@ -119,7 +119,8 @@ bool blames_arguments(const Tool& tool, const Call& call, std::string_view error
   const std::string complaint = without_echoes(error, suspects);
   // A missing file or table is the fault of the call only if the call gave its name.
   return std::ranges::any_of(suspects, [&](const Suspect& suspect) {
-    return (!diagnosis.is_servers_own() || suspect.kind == Suspect::Kind::value) && is_accused(suspect, complaint);
+    const bool was_given = suspect.kind == Suspect::Kind::value && contains(complaint, suspect.text);
+    return (!diagnosis.is_servers_own() || was_given) && is_accused(suspect, complaint);
   });
 }
 

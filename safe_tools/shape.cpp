@@ -8,7 +8,7 @@
 namespace smoke::safe_tools {
 namespace {
 
-constexpr size_t most_steps = 512;
+constexpr size_t most_steps = 2'000;
 constexpr size_t most_members = 256;
 constexpr size_t most_schema_values = 4'000;
 constexpr size_t most_text_bytes = 256 << 10;
@@ -31,7 +31,7 @@ bool fits(const Json& value, Size& size) {
 
 Shape::Shape(const Json& root, const Json& schema) : root_(&root) {
   schema::WorkLimit work(most_steps);
-  parts_ = std::move(schema::AlternativeReader(root, work, {.first_branch_only = true}).parts_of(schema).front());
+  parts_ = std::move(schema::AlternativeReader(root, work, schema::Branches::first_not_null).parts_of(schema).front());
 }
 
 const Json& Shape::operator[](std::string_view keyword) const {

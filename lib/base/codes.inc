@@ -204,7 +204,7 @@ CODE(credentials_untested, "credentials-untested", note, "Some servers check cre
 
 // The gateway
 CODE(azure_token_failed, "azure-token-failed", untested, "Install the Azure CLI and run `az login`, or set the AZURE_* variables of a service principal, or MCP_SMOKE_ARM_TOKEN.")
-CODE(arm_failed, "arm-failed", untested, "Check your role on the gateway, and its names in gateway-config.json. Azure support can trace the request id.")
+CODE(arm_failed, "arm-failed", untested, "Check that your Azure role may write to the gateway, and check subscriptionId, resourceGroup and gatewayName in the gateway's config file.")
 CODE(arm_foreign_link, "arm-foreign-link", untested, "Check --arm-endpoint and any proxy in between. The token was not sent there.")
 CODE(consent_needed, "consent-needed", consent, "Open the printed link and sign in, then run again. The browser ends on an error page at 127.0.0.1:7333, which is harmless.")
 CODE(consent_lapsed, "consent-lapsed", failure, "Open the printed link and sign in again. The browser ends on an error page at 127.0.0.1:7333, which is harmless.")

@@ -146,7 +146,8 @@ Findings check_file(const Dialect& dialect, const ConfigDocument& document, std:
   const auto refuses = [&](std::string_view what, std::optional<size_t> line) {
     if (!line || !has(dialect.refuses, what)) return;
     findings.push_back(code::config_not_portable("{} has a {} on line {}, so {} refuses the whole file.", file.string(),
-                                                 what, *line, dialect.name));
+                                                 what, *line, dialect.name)
+                           .with_hint(fmt::format("Remove the {}.", what)));
   };
   refuses("comment", document.comment_line);
   refuses("trailing comma", document.trailing_comma_line);
@@ -156,7 +157,9 @@ Findings check_file(const Dialect& dialect, const ConfigDocument& document, std:
                            .with_hint(fmt::format("Move them to {}.", dialect.belongs_in)));
   } else if (!dialect.name.empty() && !dialect.reads(root)) {
     findings.push_back(code::config_not_portable("{} reads only the servers under \"{}\" in {}.", dialect.name,
-                                                 dialect.roots.front(), file.string()));
+                                                 dialect.roots.front(), file.string())
+                           .with_hint(fmt::format(R"(Put the servers under "{}"{}.)", dialect.roots.front(),
+                                                  root.empty() ? "" : fmt::format(R"(, and not under "{}")", root))));
   }
   if (has(dialect.refuses, "list") && at(document.value, root).is_array()) {
     findings.push_back(code::config_not_portable("\"{}\" is a list, so {} refuses the whole file.", root, dialect.name)

@@ -56,7 +56,7 @@ Result<GatewayId> read_gateway_id(const GatewayOptions& options, const Path& hom
   if (!file_exists(file)) {
     return fail(code::file_unreadable("There is no saved gateway: {} does not exist.", file.string())
                     .with_hint(fmt::format("Pick a gateway in the Copilot app, with the azure-connectornamespace "
-                                           "plugin, or write that file as {}.",
+                                           "plugin, or write {} to a file and give it to --gateway-config.",
                                            form)));
   }
   const Json saved = TRY(read_json(file)).value;

@@ -103,8 +103,10 @@ Result<Positions> ServerIndex::select(const Texts& names) const {
   std::set<size_t> selected;
   for (const std::string& name : names) {
     const Positions found = named(name);
-    if (found.empty())
-      return cannot_run("--only: no server is named \"{}\".\nThe nearest: {}.", name, nearest(name, 3));
+    if (found.empty()) {
+      return cannot_run("--only: no server is named \"{}\".\n{}.", name,
+                        servers_.empty() ? "No servers are listed at all" : "The nearest: " + nearest(name, 3));
+    }
     selected.insert(found.begin(), found.end());
   }
   return Positions(selected.begin(), selected.end());

@@ -4,33 +4,37 @@
 #include "base/codes.hpp"
 #include "mcp/mirror.hpp"
 #include "probe/session.hpp"
-#include "schema/alternatives.hpp"
+#include "schema/validate.hpp"
+#include "schema/walk.hpp"
 
 namespace smoke {
 namespace {
 
 using safe_tools::Tool;
 
-/// "integer|null". It must stay as it is: a saved report serves as a baseline, and a new spelling would read as a
+/// The types must stay as each release found them: a saved report serves as a baseline, and others would read as a
 /// change.
-std::string types_of(const Json& root, const Json& argument) {
-  schema::WorkLimit work(512);
-  std::set<std::string> types;
-  for (const auto& parts : schema::AlternativeReader(root, work, {.skips_all_of = true}).parts_of(argument)) {
-    for (const Json* part : parts) {
-      if (const auto type = text_at(*part, "type"); !type.empty()) types.insert(excerpt(type));
-      for (const auto& type : texts_at(*part, "type")) types.insert(excerpt(type));
-    }
-  }
-  return fmt::format("{}", fmt::join(types, "|"));
+void collect_types(const Json& root, const Json& part, std::set<std::string>& types, int& budget) {
+  if (--budget < 0) return;
+  if (const auto type = text_at(part, "type"); !type.empty()) types.insert(excerpt(type));
+  for (const auto& type : texts_at(part, "type")) types.insert(excerpt(type));
+  schema::for_each_child(part, [&](const schema::ChildSchema& child) {
+    if (one_of(child.keyword, {"anyOf", "oneOf"})) collect_types(root, child.value, types, budget);
+  });
+  if (const Json* target = schema::resolve_pointer(root, view_at(part, "$ref")))
+    collect_types(root, *target, types, budget);
 }
 
 ToolSignature signature_of(const Tool& tool) {
   ToolSignature signature{.name = tool.name};
   const auto listed = texts_at(tool.input_schema, "required");
   std::set<std::string> required(listed.begin(), listed.end());
-  for (const auto& [name, argument] : members_at(tool.input_schema, "properties"))
-    signature.arguments.push_back({name, types_of(tool.input_schema, argument), required.erase(name) > 0});
+  for (const auto& [name, argument] : members_at(tool.input_schema, "properties")) {
+    std::set<std::string> types;
+    int budget = 32;
+    collect_types(tool.input_schema, argument, types, budget);
+    signature.arguments.push_back({name, fmt::format("{}", fmt::join(types, "|")), required.erase(name) > 0});
+  }
   for (const auto& name : required) signature.arguments.push_back({name, "", true});
   return signature;
 }

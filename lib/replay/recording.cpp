@@ -95,7 +95,7 @@ Recording::Recording(const ServerResult& server) {
   if (!findings.empty()) cause_ = findings.front().finding->message;
   if (transcript.cut) caveats_.insert("Some exchanges were left out of the report for their number.");
   if (const auto& call = server.probe->call(); call && call->source == safe_tools::Tier::user) {
-    caveats_.insert(fmt::format("The sender pinned {} with --safe-tools. Call that tool to meet the recorded reply.",
+    caveats_.insert(fmt::format("The sender pinned {} with --safe-tools. Call that tool to get the recorded reply.",
                                 one_line(call->tool)));
   }
   for (const StepFinding& placed : findings) {
@@ -156,8 +156,10 @@ Recording::Ending Recording::ending_of(const Exchange& exchange, const std::stri
   if (exchange.cut) caveats_.insert(fmt::format("Part of the reply to {} was cut for its size.", method));
   if (exchange.content_withheld) {
     const bool hides_fault = !one_of(exchange.failure, {"", code::structured_content_missing.id});
-    caveats_.insert(fmt::format("The result of {} is only a preview or a size{}.", method,
-                                hides_fault ? ", so its failure will not appear" : ""));
+    caveats_.insert(hides_fault ? fmt::format("The report lacks the result that failed in {}, so that failure will not "
+                                              "appear. Ask the sender to run again with --preview.",
+                                              method)
+                                : fmt::format("The result of {} is only a preview or a size.", method));
   }
   return Ending::replied;
 }

@@ -130,7 +130,7 @@ int64_t total_latency_ms(const ServerResult& server) {
 }
 
 std::vector<Fact> facts(const ServerResult& server, Destination destination) {
-  constexpr std::array credentials{"", "were in place", "none are needed", "a person must sign in"};
+  constexpr std::array credentials{"", "were sent", "none are needed", "a person must sign in"};
   std::vector<Fact> known;
   const auto add = [&](const char* name, std::string_view value) {
     if (!value.empty()) known.push_back({name, one_line(value, 2000)});
@@ -140,7 +140,7 @@ std::vector<Fact> facts(const ServerResult& server, Destination destination) {
   if (server.cleanup) add("Cleanup", "its temporary install was removed");
   add("Kept", join(server.kept, ", "));
   for (const Expectation& expected : server.expectations)
-    add(std::array{"Not run", "Held", "Broken"}.at(static_cast<size_t>(expected.outcome)), expected.subject);
+    add(std::array{"Not run", "Passed", "Failed"}.at(static_cast<size_t>(expected.outcome)), expected.subject);
   if (!server.probe) return known;
 
   const ProbeResult& probe = *server.probe;
@@ -172,20 +172,22 @@ std::vector<Fact> facts(const ServerResult& server, Destination destination) {
 
 std::string totals(const RunResult& run) {
   if (run.servers.empty() && includes(run.findings, code::run_refused)) return "The run could not be made";
-  std::string text = fmt::format("{} passed, {} failed", run.count(Status::passed), run.count(Status::failed));
-  if (const size_t errors = run.count(Status::error); errors > 0) text += ", " + count_of(errors, "error");
-  if (const size_t waiting = run.count(Status::needs_consent); waiting > 0) {
+  const auto shown = [&](Status status) {
+    return static_cast<size_t>(std::ranges::count(run.servers, status, shown_status));
+  };
+  std::string text = fmt::format("{} passed, {} failed", shown(Status::passed), shown(Status::failed));
+  if (const size_t more = shown(Status::failed) - run.count(Status::failed); more > 0)
+    text += fmt::format(" ({} because of --fail-on)", more);
+  if (const size_t errors = shown(Status::error); errors > 0) text += ", " + count_of(errors, "error");
+  if (const size_t waiting = shown(Status::needs_consent); waiting > 0) {
     text += fmt::format(", {} {} consent", waiting, waiting == 1 ? "needs" : "need");
   }
-  if (const size_t skipped = run.count(Status::skipped); skipped > 0) text += fmt::format(", {} skipped", skipped);
+  if (const size_t skipped = shown(Status::skipped); skipped > 0) text += fmt::format(", {} skipped", skipped);
   size_t not_run = 0;
   for (const ServerResult& server : run.servers)
     not_run += static_cast<size_t>(
         std::ranges::count(server.expectations, Expectation::Outcome::not_run, &Expectation::outcome));
   if (not_run > 0) text += fmt::format("; {} not run", count_of(not_run, "check"));
-  const auto matched =
-      std::ranges::count_if(run.servers, [](const auto& server) { return server.has(code::fail_on_matched); });
-  if (matched > 0) text += fmt::format("; --fail-on turns {} of them into FAIL", matched);
   const bool was_paced = std::ranges::any_of(
       run.servers, [](const auto& server) { return server.has(code::paced) && server.status != Status::failed; });
   return fmt::format("{}: {} in {}{}", count_of(run.servers.size(), "server"), text, describe(Millis(run.duration_ms)),

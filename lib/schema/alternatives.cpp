@@ -74,7 +74,7 @@ const Json* AlternativeReader::target_of(const Json& reference) {
 }
 
 AlternativeReader::Alternatives AlternativeReader::branch(const Alternatives& so_far, const Json::array_t& branches) {
-  if (shortcuts_.first_branch_only) {
+  if (branches_ == Branches::first_not_null) {
     const auto first = std::ranges::find_if(branches, [](const Json& one) { return at(one, "type") != "null"; });
     return first == branches.end() ? so_far : expand(so_far, *first);
   }
@@ -94,8 +94,7 @@ AlternativeReader::Alternatives AlternativeReader::expand(Alternatives so_far, c
   }
   trail_.push_back(&schema);
   if (target != nullptr) so_far = expand(std::move(so_far), *target);
-  for (const Json& part : list_at(shortcuts_.skips_all_of ? null_json : schema, "allOf"))
-    so_far = expand(std::move(so_far), part);
+  for (const Json& part : list_at(schema, "allOf")) so_far = expand(std::move(so_far), part);
   for (const auto* keyword : {"anyOf", "oneOf"}) {
     if (at(schema, keyword).is_array()) so_far = branch(so_far, list_at(schema, keyword));
   }

@@ -55,17 +55,14 @@ class WorkLimit {
   size_t left_;
 };
 
-/// What a reader leaves out.
-struct Shortcuts {
-  bool first_branch_only = false;  ///< of `anyOf` and `oneOf`, it takes only the first that is not null
-  bool skips_all_of = false;
-};
+/// Which branches of `anyOf` and `oneOf` are read.
+enum class Branches { all, first_not_null };
 
 /// Turns the subschemas of one schema into alternatives. It follows only local references.
 class AlternativeReader {
  public:
-  AlternativeReader(const Json& root, WorkLimit& work, Shortcuts shortcuts = {})
-      : root_(root), work_(work), shortcuts_(shortcuts) {}
+  AlternativeReader(const Json& root, WorkLimit& work, Branches branches = Branches::all)
+      : root_(root), work_(work), branches_(branches) {}
 
   /// Leaves out the alternatives that no value could fit.
   std::vector<Alternative> read(const Schemas& schemas);
@@ -83,7 +80,7 @@ class AlternativeReader {
 
   const Json& root_;
   WorkLimit& work_;
-  Shortcuts shortcuts_;
+  Branches branches_;
   MemberIndex members_;
   Schemas trail_;
 };

@@ -267,6 +267,8 @@ httpCases('a check that expects an error', {
       'Missing required argument ORDER_ID': passed(),
       'Access denied - path outside allowed directories': passed(),
       "ENOENT: no such file or directory, open 'orders.db'": failed('tool-error'),
+      'Missing required parameter: TENANT_ID': failed('tool-error'),
+      'The shop is not configured: expected a URL, got o-0': failed('tool-error'),
       'Failed to get O-0: relation "orders" does not exist': failed('tool-error'),
     }).map(([said, is]) => [
       `and gets: ${said}`,

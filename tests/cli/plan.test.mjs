@@ -80,6 +80,10 @@ test('--dry-run prints the plan, and starts, sends and writes nothing', async (t
 test('--dry-run fails for an entry that would fail the run', async (t) => {
   const files = { 'mcp.json': { mcpServers: { shop: { url: 'http://127.0.0.1/${NOT_SET}' } } } };
   for (const flags of [[], ['--dry-run'], ['--dry-run', '--json']]) assertExit(await smoke(t, ['mcp.json', ...flags], { files }), 1);
+  const foreign = { '.vscode/mcp.json': { mcpServers: { shop: { command: 'true' } } } };
+  for (const [flags, exit] of [[[], 1], [['--ignore', 'config-not-portable'], 0]]) {
+    assertExit(await smoke(t, ['.vscode/mcp.json', '--dry-run', ...flags], { files: foreign }), exit);
+  }
 });
 
 test('--trace shows each message and the standard error of a server, without secrets', async (t) => {
