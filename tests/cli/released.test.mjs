@@ -1,4 +1,5 @@
 // Holds this version to each release: tests/released/VERSION has its flags, its finding codes and files that it wrote.
+// A release that left the vault or the gateway's files as they were has no copy of them.
 // released_test.cpp opens the gateway's files.
 import Ajv from 'ajv/dist/2020.js';
 import assert from 'node:assert/strict';
@@ -28,7 +29,7 @@ for (const version of fs.readdirSync(releases)) {
 
   describe(`release ${version}`, { concurrency: 4 }, () => {
     test('every flag is still offered', async (t) => {
-      const helps = await Promise.all([[], ['call']].map((verb) => smoke(t, [...verb, '--help'])));
+      const helps = await Promise.all([[], ['call'], ['ask']].map((verb) => smoke(t, [...verb, '--help'])));
       const help = helps.map(({ stdout }) => stdout).join('');
       assert.deepEqual(missingFrom(help, 'flags.txt', (flag) => new RegExp(`^  (-\\w, )?${flag}[ ,]`, 'm')), []);
     });
@@ -40,7 +41,11 @@ for (const version of fs.readdirSync(releases)) {
     });
 
     test('its safe-tools file is obeyed, and a report still has every field', async (t) => {
-      const shop = await serve(t, { tools: [readOnlyTool('list_items'), getItem] });
+      const on = {
+        'resources/read': (x) => ({ contents: [{ uri: x.params.uri, text: '{"days": 30}' }] }),
+        'prompts/get': () => ({ messages: [{ role: 'user', content: { type: 'text', text: 'Describe it.' } }] }),
+      };
+      const shop = await serve(t, { tools: [readOnlyTool('list_items'), getItem], on });
       const billing = await serve(t, { on: { 'tools/call': () => text('database is down', { isError: true }) } });
       const mcpServers = { shop: { url: shop.url }, assistant: { url: shop.url }, billing: { url: billing.url } };
       const run = await smoke(t, ['mcp.json', '--safe-tools', file('safe-tools.json')], {
@@ -60,7 +65,9 @@ for (const version of fs.readdirSync(releases)) {
         const targets = ['mcp.json', 'http://127.0.0.1:8432/mcp?key=another-key-2'];
         const run = await smoke(t, [...targets, ...through(mock), '--baseline', file(baseline)], { files });
         assert.equal(run.report.servers.length, 2);
-        for (const server of run.report.servers) assertVerdict(server, 'failed', ['baseline-broken'], /get_item/);
+        // Format 2 also has a resource, a template, a prompt and the shape of a result, none of which the mock has.
+        const more = JSON.parse(read(baseline)).mcpSmokeBaseline >= 2 ? [...Array(3).fill('baseline-broken'), 'baseline-changed', 'baseline-result-changed'] : [];
+        for (const server of run.report.servers) assertVerdict(server, 'failed', ['baseline-broken', ...more], /get_item/);
       });
     }
 
@@ -73,6 +80,7 @@ for (const version of fs.readdirSync(releases)) {
     });
 
     for (const [vault, key] of [['vault.json'], ['vault-encrypted.json', 'a made-up passphrase']]) {
+      if (!fs.existsSync(file(vault))) continue;
       test(`its ${vault} renews a token and revokes it`, async (t) => {
         const forms = [];
         const mock = await serve(t, {

@@ -6,6 +6,7 @@ using namespace smoke::rig;
 
 TEST_CASE("a released journal and pending-consent record are acted on") {
   for (const auto& release : std::filesystem::directory_iterator(SMOKE_RELEASES)) {
+    if (!file_exists(release.path() / "journal.json")) continue;
     Cloud cloud;
     const Machine machine(cloud);
     const auto restore = [&](const Path& name, const Path& place) {
