@@ -91,10 +91,12 @@ build_curl() {
     printf '#define %s\n' 'CFDictionaryRef void*' 'SCDynamicStoreCopyProxies(store) 0' 'CFRelease(object) (void)0' \
       >SystemConfiguration/SCDynamicStoreCopySpecific.h
   fi
-  CFLAGS=$defines with_cmake -DHTTP_ONLY=ON -DCURL_USE_OPENSSL=ON -DUSE_NGHTTP2=ON -DENABLE_IPV6=$ipv6 \
+  CFLAGS=$defines with_cmake -DCURL_USE_OPENSSL=ON -DUSE_NGHTTP2=ON -DENABLE_IPV6=$ipv6 \
     -DBUILD_{CURL_EXE,EXAMPLES,LIBCURL_DOCS,MISC_DOCS}=OFF -DPICKY_COMPILER=OFF -DCURL_CA_{BUNDLE,PATH}=none \
     -DCURL_{ZLIB,BROTLI,ZSTD,USE_LIBPSL,USE_LIBSSH2,USE_PKGCONFIG}=OFF -DUSE_LIBIDN2=OFF \
-    -DCURL_DISABLE_{ALTSVC,AWS,COOKIES,DOH,HSTS,MIME,NETRC,NTLM,WEBSOCKETS,OPENSSL_AUTO_LOAD_CONFIG}=ON
+    -DCURL_DISABLE_{DICT,FILE,FTP,GOPHER,IMAP,IPFS,LDAP,LDAPS,MQTT,POP3,RTSP,SMTP,TELNET,TFTP}=ON \
+    -DCURL_DISABLE_{ALTSVC,AWS,COOKIES,DOH,HSTS,MIME,NETRC,WEBSOCKETS,OPENSSL_AUTO_LOAD_CONFIG}=ON | tee log
+  grep -qx -- '-- Protocols: http https' log # a newer curl may bring another, which needs turning off
 }
 
 # In place of musl's allocator, whose one lock doubles the time of a short run. A cache for each thread would cost more
