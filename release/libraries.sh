@@ -99,13 +99,13 @@ build_curl() {
   grep -qx -- '-- Protocols: http https' log # a newer curl may bring another, which needs turning off
 }
 
-# In place of musl's allocator, whose one lock doubles the time of a short run. A cache for each thread would cost more
-# memory than it saves time, since each probe has a thread. The page size is the largest that a kernel may have.
+# In place of musl's allocator, whose one lock doubles the time of a short run. Each probe has a thread, so the cache
+# of a thread is kept small. The page size is the largest that a kernel may have.
 build_jemalloc() {
   local -A page_bits=([linux-x64]=12 [linux-arm64]=16)
   "$source/configure" --host="${triples[$target]}" CC="$prefix/bin/cc" AR="$prefix/bin/ar" CFLAGS=-g0 \
     --disable-{cxx,doc,libdl,shared,stats} --with-lg-page="${page_bits[$target]}" --with-lg-vaddr=48 \
-    --with-malloc-conf=narenas:8,tcache:false,retain:false
+    --with-malloc-conf=narenas:4,tcache_max:512
   make --silent --jobs "$(nproc)" lib/libjemalloc.a
   cp lib/libjemalloc.a "$prefix/lib/"
 }
