@@ -21,7 +21,8 @@ std::optional<Finding> diagnose_tls(int curl_code, std::string_view detail, cons
                                network.trust_description())
         .with_evidence({.body = fmt::format("{}; issuer {}", detail, seen.issuer)});
   }
-  if (one_of<int>(curl_code, {CURLE_SSL_CERTPROBLEM, CURLE_SSL_CIPHER, CURLE_SSL_CACERT_BADFILE})) {
+  const bool is_bad_key = curl_code == CURLE_BAD_FUNCTION_ARGUMENT && network.has_client_certificate();  // in curl 8.23
+  if (is_bad_key || one_of<int>(curl_code, {CURLE_SSL_CERTPROBLEM, CURLE_SSL_CIPHER, CURLE_SSL_CACERT_BADFILE})) {
     return code::tls_settings("{} could not start: {}.", what, detail);
   }
   const bool cut_off =
