@@ -112,7 +112,10 @@ TEST_CASE_METHOD(SharedGateway, "a write that needs MFA gets the az command with
   }
   const Outcome run = machine.test(keyless);
   CHECK(run.codes() == Words{leaves_one ? "cleanup-failed" : "arm-failed"});
-  CHECK(run.says(fmt::format("az login --claims-challenge {} --tenant demo-tenant", demo::mfa_claims)));
+  const auto says_command = [&](std::string_view quote) {
+    return run.says(fmt::format("az login --claims-challenge {0}{1}{0} --tenant demo-tenant", quote, demo::mfa_claims));
+  };
+  CHECK((says_command("") || says_command("'")));  // PowerShell needs the quotes
   CHECK(run.kept() == cloud.resources());
 }
 
