@@ -122,8 +122,8 @@ Exit exit_for_errors_in(const Plan& plan, const Texts& ignored) {
   Exit worst = Exit::passed;
   for (const PlannedServer& planned : plan.servers) {
     for (const Finding& finding : planned.server.findings) {
-      const bool is_ignored = has(ignored, finding.code) || has(planned.calls.user.ignore, finding.code);
-      if (finding.is_error() && !is_ignored) worst = std::max(worst, exit_for(finding));
+      if (finding.is_error() && !is_ignored(finding, ignored) && !is_ignored(finding, planned.calls.user.ignore))
+        worst = std::max(worst, exit_for(finding));
     }
   }
   return worst;

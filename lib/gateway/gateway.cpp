@@ -18,6 +18,17 @@ std::string what_consent_proves(const PlannedServer& planned) {
   return curated->skip ? fmt::format(" Consent will prove only that it lists its tools: {}.", *curated->skip) : "";
 }
 
+/// The code in the browser's redirect to that path, if one comes before the deadline.
+std::optional<std::string> await_code(net::RedirectCatcher& catcher, std::string_view path, Deadline deadline,
+                                      const std::stop_token& stop) {
+  while (!passed(deadline) && !stop.stop_requested()) {
+    const auto arrived = catcher.poll();
+    if (!arrived || !iequals(arrived->path, path)) continue;
+    if (auto code = find_field(net::form_decode(arrived->query), "code")) return code;
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 Result<std::shared_ptr<Gateway>> Gateway::open(Run& run, const GatewayOptions& options) {
@@ -115,14 +126,17 @@ Result<void> Gateway::await_consent(const std::string& name, Millis limit,
   }
   once_listening();
 
+  // The status is read at growing intervals, and at once when the browser comes back.
+  constexpr Millis first_gap = 50ms;
+  constexpr Millis longest_gap = 1s;
   GatewayApi api = context_->api(stop);
-  for (Backoff backoff(limit, stop); backoff.wait();) {
-    while (const auto arrived = catcher.poll()) {
-      const auto code = find_field(net::form_decode(arrived->query), "code");
-      if (!code || !iequals(arrived->path, redirect.path)) continue;
+  const Deadline deadline = after(limit);
+  for (Millis gap = first_gap; !passed(deadline) && !stop.stop_requested(); gap = std::min(2 * gap, longest_gap)) {
+    if (const auto code = await_code(catcher, redirect.path, std::min(after(gap), deadline), stop)) {
       // The gateway may have completed the consent without it, so only the status below decides.
       if (const auto confirmed = api.confirm_consent(name, *code); !confirmed)
         run.console.warn("{}", confirmed.error().message);
+      gap = first_gap;
     }
     const auto connection = TRY(api.connection(name));
     if (!connection) return fail(code::connector_unusable("The connection {} is gone.", name));

@@ -22,7 +22,7 @@ std::optional<Finding> diagnose_tls(int curl_code, std::string_view detail, cons
         .with_evidence({.body = fmt::format("{}; issuer {}", detail, seen.issuer)});
   }
   const bool is_bad_key = curl_code == CURLE_BAD_FUNCTION_ARGUMENT && network.has_client_certificate();  // in curl 8.23
-  if (is_bad_key || one_of<int>(curl_code, {CURLE_SSL_CERTPROBLEM, CURLE_SSL_CIPHER, CURLE_SSL_CACERT_BADFILE})) {
+  if (is_bad_key || one_of<int>(curl_code, {CURLE_SSL_CERTPROBLEM, CURLE_SSL_CIPHER})) {
     return code::tls_settings("{} could not start: {}.", what, detail);
   }
   const bool cut_off =
@@ -81,6 +81,11 @@ Finding Transfer::diagnose(int curl_code) const {
   }
   if (one_of<int>(curl_code, {CURLE_WRITE_ERROR, CURLE_FILESIZE_EXCEEDED})) {
     return code::limit_exceeded("{} sent more than the limit of 32 MiB in a message.", what);
+  }
+  if (curl_code == CURLE_SSL_CACERT_BADFILE) {  // a bad --cacert was refused at the start
+    return code::tls_settings("{} could not start: {} is missing or holds no PEM certificate.", what,
+                              network_.trust_description())
+        .with_hint("Correct or unset CURL_CA_BUNDLE, or pass --cacert FILE.");
   }
   const Proxy proxy = network_.proxy_for(request.url).value_or(Proxy{});
   const bool in_tls_with_proxy = used_proxy() && proxy.address.starts_with("https://") && tunnel_status == 0 &&

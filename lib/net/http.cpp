@@ -62,8 +62,7 @@ void Transfer::begin() {
 #if CURL_AT_LEAST_VERSION(7, 87, 0)
   set(CURLOPT_QUICK_EXIT, 1L);  // or abandoning a request waits for its DNS lookup
 #endif
-  if (const auto configured = network_.configure(easy_, request.url, !request.left_origin); !configured)
-    error = configured.error();
+  network_.configure(easy_, request.url, !request.left_origin);
 
   for (const auto option :
        {CURLOPT_PRIVATE, CURLOPT_HEADERDATA, CURLOPT_WRITEDATA, CURLOPT_PREREQDATA, CURLOPT_OPENSOCKETDATA}) {

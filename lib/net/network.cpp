@@ -53,7 +53,9 @@ int observe_certificate_request(SSL* /*connection*/, void* /*unused*/) {
 
 CURLcode share_trust(CURL* /*easy*/, void* context, void* network) {
   auto* tls = static_cast<SSL_CTX*>(context);
-  SSL_CTX_set1_cert_store(tls, static_cast<const Network*>(network)->trust_store());
+  X509_STORE* store = static_cast<const Network*>(network)->trust_store();
+  if (store == nullptr) return CURLE_SSL_CACERT_BADFILE;
+  SSL_CTX_set1_cert_store(tls, store);
   SSL_CTX_set_cert_verify_callback(tls, verify_and_observe, network);
   SSL_CTX_set_cert_cb(tls, observe_certificate_request, nullptr);
   last_handshake() = {};
@@ -81,6 +83,14 @@ void load_system_certificates(X509_STORE* store) {
   ERR_clear_error();  // or a later failure would be put down to a file that is missing
 }
 
+/// From the bundle, or from the system if none is named. Null if the bundle holds no certificate.
+std::shared_ptr<X509_STORE> load_trust_store(const std::string& bundle) {
+  std::shared_ptr<X509_STORE> store(X509_STORE_new(), X509_STORE_free);
+  X509_STORE_set_flags(store.get(), X509_V_FLAG_TRUSTED_FIRST | X509_V_FLAG_PARTIAL_CHAIN);  // as curl does
+  if (bundle.empty()) load_system_certificates(store.get());
+  return bundle.empty() || X509_STORE_load_file(store.get(), bundle.c_str()) == 1 ? store : nullptr;
+}
+
 std::optional<Proxy> choose_proxy(const NetworkOptions& options, const std::string& scheme) {
   if (options.proxy) return options.proxy->empty() ? std::nullopt : std::optional(Proxy{*options.proxy, "--proxy"});
   // Like curl, we pass over upper-case HTTP_PROXY: a CGI request can set it.
@@ -89,6 +99,12 @@ std::optional<Proxy> choose_proxy(const NetworkOptions& options, const std::stri
     if (const auto address = environment(name); !address.empty()) return Proxy{address, name};
   }
   return std::nullopt;
+}
+
+/// Not from curl_version(): that starts the LDAP library, which looks up this machine's name and loads its plug-ins.
+bool curl_uses_openssl() {
+  static const char* const tls_library = curl_version_info(CURLVERSION_NOW)->ssl_version;
+  return tls_library != nullptr && std::string_view(tls_library).starts_with("OpenSSL/");
 }
 
 void set_if_given(CURL* easy, CURLoption option, const std::string& value) {
@@ -131,33 +147,26 @@ Result<void> Network::set_up(NetworkOptions options) {
   return {};
 }
 
-x509_store_st* Network::trust_store() const {
-  std::call_once(trust_loaded_, [&] {
-    trust_ = {X509_STORE_new(), X509_STORE_free};
-    X509_STORE_set_flags(trust_.get(), X509_V_FLAG_TRUSTED_FIRST | X509_V_FLAG_PARTIAL_CHAIN);  // as curl does
-    if (options_.cacert.empty()) {
-      load_system_certificates(trust_.get());
-    } else if (X509_STORE_load_file(trust_.get(), options_.cacert.c_str()) != 1) {
-      trust_.reset();
-    }
+void Network::begin_loading_trust() const {
+  std::call_once(trust_begun_, [&] {
+    trust_ = std::async(std::launch::async | std::launch::deferred, load_trust_store, options_.cacert);
   });
-  return trust_.get();
+}
+
+x509_store_st* Network::trust_store() const {
+  begin_loading_trust();
+  return trust_.get().get();
 }
 
 std::string Network::trust_description() const {
   return options_.cacert.empty() ? "the system's trust store" : options_.cacert;
 }
 
-Result<void> Network::configure(void* easy, const Url& url, bool with_client_certificate) const {
+void Network::configure(void* easy, const Url& url, bool with_client_certificate) const {
   const std::string proxy = proxy_for(url).value_or(Proxy{}).address;
   curl_easy_setopt(easy, CURLOPT_PROXY, proxy.c_str());
   if (options_.noproxy) curl_easy_setopt(easy, CURLOPT_NOPROXY, options_.noproxy->c_str());
-  if (!url.is_https() && !proxy.starts_with("https://")) return {};
-  if (trust_store() == nullptr) {
-    return fail(
-        code::tls_settings("CURL_CA_BUNDLE names {}, which is missing or holds no PEM certificate.", options_.cacert)
-            .with_hint("Correct or unset that variable, or pass --cacert FILE."));
-  }
+  if (!url.is_https() && !proxy.starts_with("https://")) return;
 
   // A resumed session would carry the client certificate's identity past a redirect.
   if (!has_client_certificate()) curl_easy_setopt(easy, CURLOPT_SHARE, this_threads_sessions());
@@ -172,16 +181,15 @@ Result<void> Network::configure(void* easy, const Url& url, bool with_client_cer
   }
 
   // Left to itself, libcurl parses the whole CA bundle again for each connection.
-  static const bool uses_openssl = contains(curl_version(), " OpenSSL/");
-  if (!uses_openssl) {
+  if (!curl_uses_openssl()) {
     set_if_given(easy, CURLOPT_CAINFO, options_.cacert);
-    return {};
+    return;
   }
+  begin_loading_trust();
   curl_easy_setopt(easy, CURLOPT_CAINFO, nullptr);
   curl_easy_setopt(easy, CURLOPT_CAPATH, nullptr);
   curl_easy_setopt(easy, CURLOPT_SSL_CTX_FUNCTION, share_trust);
   curl_easy_setopt(easy, CURLOPT_SSL_CTX_DATA, this);
-  return {};
 }
 
 }  // namespace smoke::net

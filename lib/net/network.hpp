@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <future>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -49,7 +50,7 @@ class Network {
   Result<void> set_up(NetworkOptions options);
 
   /// Applies the options to a libcurl easy handle. The client certificate is a credential, so it is optional.
-  Result<void> configure(void* easy, const Url& url, bool with_client_certificate) const;
+  void configure(void* easy, const Url& url, bool with_client_certificate) const;
 
   /// The proxy for this scheme, before the bypass list, which libcurl applies.
   const std::optional<Proxy>& proxy_for(const Url& url) const { return proxies_.at(url.is_https() ? 1 : 0); }
@@ -63,11 +64,14 @@ class Network {
   Console& console;
 
  private:
+  /// A bundle is slow to parse, so that is done while the first connection is made.
+  void begin_loading_trust() const;
+
   NetworkOptions options_;
   std::array<std::optional<Proxy>, 2> proxies_;
   std::string key_password_;
-  mutable std::once_flag trust_loaded_;
-  mutable std::shared_ptr<x509_store_st> trust_;
+  mutable std::once_flag trust_begun_;
+  mutable std::shared_future<std::shared_ptr<x509_store_st>> trust_;
 };
 
 }  // namespace smoke::net

@@ -54,8 +54,8 @@ class Checker {
     const Json result = TRY(check.expects_error ? as_error(check, reply, step) : reply);
     if (check.expects_error) {
       const std::string said = mcp::text_of_blocks(result);
-      const bool is_about_call = call && safe_tools::blames_arguments(*tool, *call, said);
-      if (check.expect_text.empty() && !is_about_call && cause::diagnose(said).is_servers_own()) {
+      if (check.expect_text.empty() && cause::diagnose(said).is_servers_own() &&
+          !(call && safe_tools::blames_arguments(*tool, *call, said))) {
         return fail(code::tool_error("{} was to return an error, but this one is not about its arguments: {}",
                                      check.subject(), excerpt(said, 500))
                         .with_evidence({.body = said}));

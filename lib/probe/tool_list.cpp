@@ -5,7 +5,6 @@
 #include "mcp/mirror.hpp"
 #include "probe/session.hpp"
 #include "schema/validate.hpp"
-#include "schema/walk.hpp"
 
 namespace smoke {
 namespace {
@@ -18,9 +17,9 @@ void collect_types(const Json& root, const Json& part, std::set<std::string>& ty
   if (--budget < 0) return;
   if (const auto type = text_at(part, "type"); !type.empty()) types.insert(excerpt(type));
   for (const auto& type : texts_at(part, "type")) types.insert(excerpt(type));
-  schema::for_each_child(part, [&](const schema::ChildSchema& child) {
-    if (one_of(child.keyword, {"anyOf", "oneOf"})) collect_types(root, child.value, types, budget);
-  });
+  for (const auto* keyword : {"anyOf", "oneOf"}) {
+    for (const Json& branch : list_at(part, keyword)) collect_types(root, branch, types, budget);
+  }
   if (const Json* target = schema::resolve_pointer(root, view_at(part, "$ref")))
     collect_types(root, *target, types, budget);
 }

@@ -1,5 +1,6 @@
 // Real TLS and mutual TLS.
 import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
 import { constants } from 'node:http2';
 import net from 'node:net';
 import { test } from 'node:test';
@@ -7,7 +8,7 @@ import { IMPATIENT, SECRET, assertOutcome, failed, first, httpCases, passed, unt
 import { authority, issue, lockedKey } from '../support/certificates.mjs';
 import { event, listen, serve } from '../support/http.mjs';
 import { hang } from '../support/mock.mjs';
-import { assertExit, smoke } from '../support/smoke.mjs';
+import { Sandbox, assertExit, smoke } from '../support/smoke.mjs';
 
 const ca = authority('private-root');
 const otherCa = authority('other-root');
@@ -30,7 +31,7 @@ httpCases("a server's certificate", {
     server: { tls },
     env: { CURL_CA_BUNDLE: 'gone.pem' },
     is: untested('tls-settings'),
-    says: /CURL_CA_BUNDLE names gone\.pem/,
+    says: /gone\.pem is missing.*CURL_CA_BUNDLE/,
   },
   'is not needed over http, nor is that CURL_CA_BUNDLE': { env: { CURL_CA_BUNDLE: 'gone.pem' }, is: passed() },
   'passes with SSL_CERT_FILE': { server: { tls }, env: { SSL_CERT_FILE: ca.certFile }, is: passed() },
@@ -173,6 +174,14 @@ test('https never falls to http', async (t) => {
   const run = await smoke(t, [front.url, ...TRUST, '-H', `X-API-Key: ${SECRET}`]);
   assertOutcome(run, failed('redirect-refused'), [/X-Forwarded-Proto/, /Use https:\S+\/mcp\//]);
   assert.deepEqual(plain.exchanges, []);
+});
+
+// It would look up this machine's name before the first connection, and that can take seconds.
+test("libcurl's LDAP library is not started", { skip: process.platform === 'win32' }, async (t) => {
+  const blocksItsReader = new Sandbox(t).path('ldap.conf');
+  execFileSync('mkfifo', [blocksItsReader]);
+  const { url } = await serve(t, { tls });
+  assertOutcome(await smoke(t, [url, ...TRUST], { env: { LDAPCONF: blocksItsReader } }), passed());
 });
 
 test('https to a plain port', async (t) => {

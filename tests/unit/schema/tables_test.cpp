@@ -40,6 +40,8 @@ TEST_CASE("a table's schema refuses a misspelling") {
        R"({"sources": {}, "traits": [{"code": "", "what": "", "rules": [{"source": "", "unaskd": "note"}]}]})"},
       {"lib/clients/rules",
        R"({"sources": {}, "traits": [{"code": "", "what": "", "when": {"name": {"equals": 1}}, "rules": [{"source": ""}]}]})"},
+      {"lib/clients/rules",
+       R"({"sources": {}, "traits": [{"code": "", "what": "", "when": {"name": {"kind": ["list"]}}, "rules": [{"source": ""}]}]})"},
   }));
   CAPTURE(mistake);
   CHECK(validate(table_in(schema + ".schema.json"), load_table(mistake)).outcome == Validity::invalid);
