@@ -18,8 +18,12 @@ Finding blame_proxy_if_plain(Finding finding, std::string_view published, std::s
 /// Finds one server's OAuth provider, from the metadata that each publishes.
 class Discovery {
  public:
-  Discovery(const net::Url& server, const OAuthSettings& settings, const AuthContext& context)
-      : server_(server), settings_(settings), context_(context), http_(context.run.network, context.run.stop) {}
+  Discovery(const net::Url& server, const OAuthSettings& settings, const AuthContext& context,
+            const net::Pool& connections)
+      : server_(server),
+        settings_(settings),
+        context_(context),
+        http_(context.run.network, context.run.stop, connections) {}
 
   Result<Provider> run(const Challenge& challenge, Findings& findings) {
     const Json about_resource = find_resource_metadata(challenge);
@@ -187,8 +191,8 @@ Finding issuer_mismatch(const std::string& expected, const std::string& seen) {
 }
 
 Result<Provider> discover(const net::Url& server, const Challenge& challenge, const OAuthSettings& settings,
-                          const AuthContext& context, Findings& findings) {
-  return Discovery(server, settings, context).run(challenge, findings);
+                          const AuthContext& context, const net::Pool& connections, Findings& findings) {
+  return Discovery(server, settings, context, connections).run(challenge, findings);
 }
 
 }  // namespace smoke::auth

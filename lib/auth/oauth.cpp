@@ -101,13 +101,13 @@ Result<void> OAuth::renew() {
   return exclusively(unless_renewed, context_.run.stop);
 }
 
-Result<bool> OAuth::handle_refusal(const Evidence& refusal, Findings& findings) {
-  auto retry = overcome(refusal, findings);
+Result<bool> OAuth::handle_refusal(const Evidence& refusal, const net::Pool& connections, Findings& findings) {
+  auto retry = overcome(refusal, connections, findings);
   given_up_ = !retry || (!*retry && refusal.status == 401);
   return retry;
 }
 
-Result<bool> OAuth::overcome(const Evidence& refusal, Findings& findings) {
+Result<bool> OAuth::overcome(const Evidence& refusal, const net::Pool& connections, Findings& findings) {
   const auto bearer = challenge_in(refusal, findings);
   const Challenge challenge = bearer.value_or(Challenge{});
   const bool wants_scope = challenge.error == "insufficient_scope";
@@ -125,7 +125,7 @@ Result<bool> OAuth::overcome(const Evidence& refusal, Findings& findings) {
   }
   if (grant_ && !may_sign_in() && !wants_scope) return fail(with_login_hint(lapsed));
 
-  const bool retry = (may_sign_in() || !grant_) && TRY(obtain(challenge, bearer.has_value(), findings));
+  const bool retry = (may_sign_in() || !grant_) && TRY(obtain(challenge, bearer.has_value(), connections, findings));
   const auto advice = grant_ && has_signed_in() ? quirks_of(grant_->token_endpoint).if_token_refused : "";
   if (!retry && !wants_scope && !advice.empty()) {
     return fail(code::http_unauthorized("It answered 401 to the token that {} has just given.", grant_->token_endpoint)
@@ -149,8 +149,11 @@ std::vector<std::string> OAuth::scopes_for(const Challenge& challenge, const Pro
   return scopes.empty() ? provider.resource_scopes : scopes;
 }
 
-Result<bool> OAuth::obtain(const Challenge& challenge, bool refused_with_challenge, Findings& findings) {
-  const Provider provider = TRY(discover(server_, challenge, settings_, context_, findings));
+Result<bool> OAuth::obtain(const Challenge& challenge, bool refused_with_challenge, const net::Pool& connections,
+                           Findings& findings) {
+  // While a person signs in, no connection to the provider is held: a small one may serve only one at a time.
+  const net::Pool shared = context_.show_link ? nullptr : connections;
+  const Provider provider = TRY(discover(server_, challenge, settings_, context_, shared, findings));
   // A 401 alone is no sign of OAuth: the server may only want a key.
   if (provider.outage && (may_sign_in() || !challenge.resource_metadata.empty())) return fail(*provider.outage);
   // Default paths are worth trying only for a person who asked to sign in, never with a client's secret.
@@ -188,7 +191,7 @@ Result<bool> OAuth::obtain(const Challenge& challenge, bool refused_with_challen
     TRY(context_.vault.check_writable());
     context_.run.console.info("Signing in to {}", server_.text);
   }
-  Grant grant = TRY(sign_in(provider, std::move(scopes), settings_, context_, findings));
+  Grant grant = TRY(sign_in(provider, std::move(scopes), settings_, context_, shared, findings));
   grant.server = Vault::key_for(server_);
   if (settings_.client_credentials) grant.refresh_token.clear();  // it is never stored; a new one costs one request
   grant_ = grant;
@@ -211,12 +214,12 @@ Result<void> OAuth::replace_stored(const Grant& fresh) {
 }
 
 Result<bool> OAuth::sign_in_unasked(Findings& findings) {
-  if (TRY(obtain({}, false, findings))) return true;
+  if (TRY(obtain({}, false, nullptr, findings))) return true;
   if (!former_ || former_->issuer.empty()) return false;
   // Only the challenge to a tool call leads to its provider, and the last sign-in has been there.
   settings_.issuer = former_->issuer;
   if (settings_.resource.empty()) settings_.resource = former_->resource.empty() ? "none" : former_->resource;
-  return obtain({.scopes = former_->scopes}, false, findings);
+  return obtain({.scopes = former_->scopes}, false, nullptr, findings);
 }
 
 Result<OAuth::Farewell> OAuth::log_out() {

@@ -14,7 +14,7 @@ class OAuth : public mcp::Authorizer {
 
   Result<Fields> credentials() override;
   bool has_credentials() const override { return grant_.has_value(); }
-  Result<bool> handle_refusal(const Evidence& refusal, Findings& findings) override;
+  Result<bool> handle_refusal(const Evidence& refusal, const net::Pool& connections, Findings& findings) override;
 
   /// For `login`, which starts afresh. The stored grant stays until a new one replaces it.
   void ignore_stored_grant() {
@@ -31,13 +31,14 @@ class OAuth : public mcp::Authorizer {
   Result<Farewell> log_out();
 
  private:
-  Result<bool> overcome(const Evidence& refusal, Findings& findings);
+  Result<bool> overcome(const Evidence& refusal, const net::Pool& connections, Findings& findings);
   Result<void> renew();
   /// Stores a new grant, and revokes the one before it where that is safe.
   Result<void> replace_stored(const Grant& fresh);
   /// Runs `work` while no other thread or process can spend, replace or remove this server's grant.
   Result<void> exclusively(const std::function<Result<void>()>& work, const std::stop_token& stop);
-  Result<bool> obtain(const Challenge& challenge, bool refused_with_challenge, Findings& findings);
+  Result<bool> obtain(const Challenge& challenge, bool refused_with_challenge, const net::Pool& connections,
+                      Findings& findings);
   std::vector<std::string> scopes_for(const Challenge& challenge, const Provider& provider) const;
   Finding with_login_hint(const Finding& finding, const Challenge& challenge = {}, const Provider& provider = {}) const;
   bool may_sign_in() const { return settings_.client_credentials || context_.show_link; }

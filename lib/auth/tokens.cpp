@@ -17,8 +17,7 @@ Result<net::Request> as_client(const std::string& endpoint, Fields form, const G
       .method = "POST",
       .url = *url,
       .headers = {{"Accept", "application/json"}, {"Content-Type", "application/x-www-form-urlencoded"}},
-      .follow_redirects = false,
-      .repeatable = false};
+      .follow_redirects = false};
   OAuthClient client = grant.client;
   if (client.id == settings.client_id && !settings.client_secret.empty())
     client.secret = settings.client_secret;  // it may have been rotated
@@ -69,11 +68,14 @@ struct Answer {
 };
 
 Result<Answer> post_as_client(const std::string& endpoint, const Fields& form, const Grant& grant,
-                              const OAuthSettings& settings, const AuthContext& context) {
+                              const OAuthSettings& settings, const AuthContext& context,
+                              const net::Pool& connections = nullptr) {
   if (context.run.stop.stop_requested()) return fail(interruption());
   const int64_t asked_at = epoch_seconds();
-  net::HttpClient http(context.run.network, context.run.stop);
-  const auto transfer = http.start(TRY(as_client(endpoint, form, grant, settings, context.run.secrets)));
+  net::Request request = TRY(as_client(endpoint, form, grant, settings, context.run.secrets));
+  request.repeatable = connections != nullptr;
+  net::HttpClient http(context.run.network, context.run.stop, connections);
+  const auto transfer = http.start(std::move(request));
   auto reply = http.finish(*transfer, context.timeout);
   if (!transfer->done && transfer->was_sent() && find_field(form, "refresh_token")) {
     context.run.console.warn("Waiting up to {} more for {} to answer a refresh. To stop now could end the sign-in.",
@@ -89,9 +91,9 @@ Result<Answer> post_as_client(const std::string& endpoint, const Fields& form, c
 }
 
 Result<Answer> ask_for_tokens(const Grant& grant, Fields form, const OAuthSettings& settings,
-                              const AuthContext& context) {
+                              const AuthContext& context, const net::Pool& connections = nullptr) {
   if (!grant.resource.empty()) form.push_back({"resource", grant.resource});
-  return post_as_client(grant.token_endpoint, form, grant, settings, context);
+  return post_as_client(grant.token_endpoint, form, grant, settings, context, connections);
 }
 
 std::optional<std::chrono::seconds> lifetime_at(const Json& fields, std::string_view name) {
@@ -162,12 +164,12 @@ Finding explain_refused_resource(Finding refusal, const Grant& grant) {
       "Make the app's identifier URI that resource, or pass --resource none (or another resource).");
 }
 
-Result<Grant> request_tokens(Grant grant, const Fields& form, const OAuthSettings& settings,
-                             const AuthContext& context) {
+Result<Grant> request_tokens(Grant grant, const Fields& form, const OAuthSettings& settings, const AuthContext& context,
+                             const net::Pool& connections) {
   Texts refusals;
   for (const OAuthClient& way : ways_to_prove(grant.client)) {
     grant.client = way;
-    const Answer answer = TRY(ask_for_tokens(grant, form, settings, context));
+    const Answer answer = TRY(ask_for_tokens(grant, form, settings, context, connections));
     if (answer.has_token()) return with_tokens(std::move(grant), answer);
     if (!answer.is_refusal()) return fail(provider_is_down(grant, answer));
     if (!has(refusals, answer.describe())) refusals.push_back(answer.describe());

@@ -14,7 +14,7 @@ class KeyAuthorizer : public mcp::Authorizer {
   Result<Fields> credentials() override { return Fields{{"X-API-Key", key_}}; }
   bool has_credentials() const override { return true; }
 
-  Result<bool> handle_refusal(const Evidence& refusal, Findings& findings) override {
+  Result<bool> handle_refusal(const Evidence& refusal, const net::Pool& /*connections*/, Findings& findings) override {
     if (refusal.status != 401 || std::exchange(origin_, KeyOrigin::fresh) != KeyOrigin::saved) return false;
     findings.push_back(code::saved_key_refused("The key saved for {} got 401, so this run used a fresh one.", config_));
     key_ = TRY(context_.api(stop_).mint_key(config_, 1h));
@@ -40,7 +40,8 @@ class EntraAuthorizer : public mcp::Authorizer {
   }
   bool has_credentials() const override { return true; }
 
-  Result<bool> handle_refusal(const Evidence& refusal, Findings& /*findings*/) override {
+  Result<bool> handle_refusal(const Evidence& refusal, const net::Pool& /*connections*/,
+                              Findings& /*findings*/) override {
     return refusal.status == 401 && !std::exchange(renewed_, true) && source_.discard(token_);
   }
 

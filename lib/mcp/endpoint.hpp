@@ -4,6 +4,7 @@
 #include <memory>
 #include <variant>
 
+#include "net/connections.hpp"
 #include "net/message.hpp"
 #include "platform/process.hpp"
 
@@ -23,7 +24,8 @@ class Authorizer {
   virtual Result<Fields> credentials() = 0;
   virtual bool has_credentials() const = 0;
   /// Handles a 401 or 403. True if the request is worth sending again; an error explains the refusal better.
-  virtual Result<bool> handle_refusal(const Evidence& refusal, Findings& findings) = 0;
+  /// `connections` are the probe's, which its own requests may use. They may be null.
+  virtual Result<bool> handle_refusal(const Evidence& refusal, const net::Pool& connections, Findings& findings) = 0;
 };
 
 /// A server's URL, and the credentials that go there.

@@ -51,7 +51,9 @@ Result<void> Client::open(const Attempt& attempt) {
       end_second_try(opened.has_value());
       return opened;
     }
-    connection_.reset();
+    // A POST that only lacked credentials goes again on the same connection, which saves two round trips.
+    const bool lacked_credentials = opened.error().is(code::http_unauthorized, code::http_forbidden);
+    if (!lacked_credentials || attempt.transport != TransportKind::http) connection_.reset();
   }
 }
 

@@ -74,7 +74,8 @@ class Transfer {
 /// Starts requests, and moves them on.
 class HttpClient {
  public:
-  explicit HttpClient(const Network& network, std::stop_token stop = {}, Pool pool = new_pool());
+  /// With no pool to share, it has connections of its own.
+  explicit HttpClient(const Network& network, std::stop_token stop = {}, Pool pool = nullptr);
 
   std::unique_ptr<Transfer> start(Request request);
   /// Waits for something to happen and moves every transfer on. False at the deadline, or if interrupted.

@@ -58,9 +58,11 @@ Pace Caller::pace() const {
 }
 
 Pool Caller::connections_to(const Url& endpoint) {
-  if (kept_ != nullptr && origin_ == nullptr) return kept_->to(endpoint.origin());
-  if (kept_ != nullptr) kept_->close();
-  return new_pool();
+  const bool takes_over = kept_ != nullptr && origin_ == nullptr;
+  if (kept_ != nullptr && !takes_over) kept_->close();
+  Pool pool = takes_over ? kept_->to(endpoint.origin()) : new_pool();
+  in_use_ = pool;
+  return pool;
 }
 
 void Caller::wait_turn(const Url& endpoint) {

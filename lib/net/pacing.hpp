@@ -90,6 +90,8 @@ class Caller {
 
   /// Only its first link takes over kept connections. A later one starts afresh, as a client would.
   Pool connections_to(const Url& endpoint);
+  /// Those of its latest link. Null once they are closed.
+  Pool open_connections() const { return in_use_.lock(); }
   void wait_turn(const Url& endpoint);
   /// The probe goes on past its first call, so from now on a refusal may be its own doing.
   void add_load();
@@ -115,6 +117,7 @@ class Caller {
   Origins& origins_;
   std::stop_token stop_;
   Connections* kept_;
+  Pool::weak_type in_use_;
   Origins::Origin* origin_ = nullptr;
   Pace::Round sent_in_ = 0;
   Pace::Round refused_in_ = 0;

@@ -80,18 +80,33 @@ async function oneServer() {
 async function distantServers() {
   const variables = { SSL_CERT_FILE: certFile, CURL_CA_BUNDLE: certFile, NODE_EXTRA_CA_CERTS: certFile };
   const trips = (cost) => cost.seconds / farRoundTripSeconds;
-  const both = async (size, origin) => {
-    const args = [fleet(size, { origin, query: '?tools=1' }), '--cacert', certFile];
-    return { ours: await smoke(args, size), static: await staticSmoke(args, size) };
+  const both = async (size, origin, runs) => {
+    const file = fleet(size, { origin, query: '?tools=1' });
+    return { ours: await smoke([file], size, { variables, runs }), static: await staticSmoke([file], size, { variables, runs }) };
   };
   const url = `${far}/0/mcp?tools=1`;
   const floor = Math.floor(trips(await curlPosts(url, { variables }))) + 3;
   const unit = `round trips over the floor of ${floor}`;
-  const one = { ...(await both(1, far)), assert: await mcpAssert(url, { variables }), inspector: await inspector(url, { variables }) };
-  const best = Math.min(one.assert.seconds, one.inspector.seconds);
-  row('One HTTPS server, 200 ms away', one, atMost(0.6, trips(one.ours) - floor, unit), atMost(1, one.ours.seconds / best, '× the faster peer'));
+
+  // The contenders are a few milliseconds apart, so it takes more runs to tell them apart.
+  const runs = 11;
+  const one = { ...(await both(1, far, runs)), assert: await mcpAssert(url, { variables, runs }), inspector: await inspector(url, { variables }) };
+  const behindPeers = (cost) => 1000 * (cost.seconds - Math.min(one.assert.seconds, one.inspector.seconds));
+  row(
+    'One HTTPS server, 200 ms away',
+    one,
+    atMost(0.6, trips(one.ours) - floor, unit),
+    figure(behindPeers(one.ours), 'ms over the faster peer'),
+    // mcp-assert is a static program too. The Debian build first loads some forty shared libraries.
+    atMost(0, behindPeers(one.static), 'ms over it, static'),
+  );
   const thirty = await both(30, far);
   row('30 of those, on one origin', thirty, atMost(1.5, trips(thirty.ours) - floor, unit));
+
+  // Four more requests: the one that gets 401, two for the metadata, and one for the token.
+  const asClient = [`${far}/protected/mcp`, '--client-credentials', '--client-id', 'bench', '--client-secret', randomUUID()];
+  const signedIn = { ours: await smoke(asClient, 1, { variables }), static: await staticSmoke(asClient, 1, { variables }) };
+  row('One that wants OAuth client credentials', signedIn, atMost(0.6, trips(signedIn.ours) - floor - 4, `round trips over the floor of ${floor + 4}`));
   const old = await both(1, farHttp1);
   row('One that has only HTTP/1.1', old, figure(trips(old.ours) - floor, unit));
 }

@@ -1,5 +1,6 @@
 // The servers that the benchmark measures against, in a process of their own: node servers.mjs KEY_FILE CERT_FILE.
 // An MCP server answers at any path; its query sets the delay of each reply and the number of tools.
+// Under /protected it wants a token, which its own origin gives for client credentials.
 // Under /subscriptions is a connector gateway whose twelve servers are all connected.
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
@@ -53,17 +54,26 @@ function armReply({ pathname, origin }) {
   return replies[pathname.split('/').at(-1).toLowerCase()]?.();
 }
 
+const oauthReply = ({ pathname, origin }) =>
+  ({
+    '/.well-known/oauth-protected-resource/protected/mcp': { resource: `${origin}/protected/mcp`, authorization_servers: [origin] },
+    '/.well-known/oauth-authorization-server': { issuer: origin, token_endpoint: `${origin}/token` },
+    '/token': { access_token: crypto.randomUUID(), token_type: 'Bearer' },
+  })[pathname];
+
 async function answer(request, response) {
   const send = (status, body) => {
     response.writeHead(status, body && { 'Content-Type': 'application/json' }).end(JSON.stringify(body));
   };
-  const url = new URL(request.url, `http://${request.headers.host ?? request.authority}`);
+  const url = new URL(request.url, `${request.socket.encrypted ? 'https' : 'http'}://${request.headers.host ?? request.authority}`);
   const body = await text(request).catch(() => '');
   if (url.pathname.startsWith('/subscriptions/')) {
     await sleep(GATEWAY_DELAY_MS);
     const reply = armReply(url);
     return send(reply ? 200 : 404, reply);
   }
+  if (oauthReply(url)) return send(200, oauthReply(url));
+  if (url.pathname.startsWith('/protected/') && !request.headers.authorization) return send(401);
   if (url.searchParams.has('delay')) await sleep(Number(url.searchParams.get('delay')));
   if (request.method !== 'POST' || !body) return send(405);
   const message = JSON.parse(body);

@@ -342,6 +342,22 @@ test('login ends on Ctrl-C', async (t) => {
   assertExit(await waiting.done, 130);
 });
 
+const AS_CI_CLIENT = ['--client-credentials', '--client-id', 'ci', '--client-secret', 'quite-a-secret'];
+
+test('client credentials use one connection, from the 401 to the handshake', async (t) => {
+  const provider = await serveProtected(t);
+  assertVerdict((await smoke(t, [provider.url, ...AS_CI_CLIENT])).server, 'passed');
+  const { exchanges } = provider.mock;
+  const handshake = exchanges.slice(0, exchanges.findIndex((x) => x.method === 'notifications/initialized'));
+  assert.ok(handshake.some((x) => x.path === '/token'));
+  assert.equal(new Set(handshake.map((x) => x.request.socket)).size, 1);
+});
+
+test('client credentials work behind a proxy that closes each connection without saying so', async (t) => {
+  const provider = await serveProtected(t, { http: (x) => (x.request.socket.used ? x.cut() : (x.request.socket.used = true)) });
+  assertVerdict((await smoke(t, [provider.url, ...AS_CI_CLIENT])).server, 'passed');
+});
+
 test('client credentials with a secret from a file store nothing and leak nothing', async (t) => {
   const provider = await serveProtected(t, { metadata: () => ({ token_endpoint_auth_methods_supported: ['client_secret_post'] }) });
   const args = [provider.url, '--client-credentials', '--client-id', 'ci', '--client-secret', '@secret', '-v'];
