@@ -8,6 +8,23 @@
 
 namespace smoke::auth {
 
+/// The connections that the requests for one token share, since each new one costs two round trips.
+class SharedConnections {
+ public:
+  /// `to_server` are the probe's, and may be null. They outlive the sign-in, so none to a provider joins them.
+  SharedConnections(const net::Url& server, net::Pool to_server) : server_(server), to_server_(std::move(to_server)) {}
+
+  const net::Pool& to(const net::Url& url) const {
+    return to_server_ && url.shares_origin(server_) ? to_server_ : own_;
+  }
+  void close_own() { own_ = net::new_pool(); }
+
+ private:
+  const net::Url& server_;
+  net::Pool to_server_;
+  net::Pool own_ = net::new_pool();
+};
+
 /// The vault, and how a person can be asked to sign in.
 struct AuthContext {
   Run& run;

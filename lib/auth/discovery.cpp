@@ -19,11 +19,8 @@ Finding blame_proxy_if_plain(Finding finding, std::string_view published, std::s
 class Discovery {
  public:
   Discovery(const net::Url& server, const OAuthSettings& settings, const AuthContext& context,
-            const net::Pool& connections)
-      : server_(server),
-        settings_(settings),
-        context_(context),
-        http_(context.run.network, context.run.stop, connections) {}
+            const SharedConnections& connections)
+      : server_(server), settings_(settings), context_(context), connections_(connections) {}
 
   Result<Provider> run(const Challenge& challenge, Findings& findings) {
     const Json about_resource = find_resource_metadata(challenge);
@@ -37,7 +34,7 @@ class Discovery {
     const bool given = !settings_.token_endpoint.empty() &&
                        (settings_.client_credentials || !settings_.authorization_endpoint.empty());
     if (!given) TRY(read_provider_metadata());
-    if (http_.interrupted()) return fail(interruption());
+    if (context_.run.stop.stop_requested()) return fail(interruption());
     if (!settings_.authorization_endpoint.empty()) provider_.authorization_endpoint = settings_.authorization_endpoint;
     if (!settings_.token_endpoint.empty()) provider_.token_endpoint = settings_.token_endpoint;
     for (const auto& endpoint : {provider_.authorization_endpoint, provider_.token_endpoint,
@@ -60,14 +57,17 @@ class Discovery {
     return url.is_https() || (url.is_secure() && (server_.is_loopback() || !settings_.issuer.empty()));
   }
 
+  Result<net::Response> fetch(const net::Url& url) const {
+    return net::HttpClient(context_.run.network, context_.run.stop, connections_.to(url))
+        .fetch({.url = url, .headers = {{"Accept", "application/json"}}}, std::min<Millis>(context_.timeout, 10s));
+  }
+
   /// The first of these documents that has the field.
   Json first_with(std::string_view field, const std::vector<std::string>& links) {
     for (const auto& link : links) {
       const auto url = server_.resolve(link);
       const bool allowed = url && (may_ask(*url) || url->shares_origin(server_));
-      const auto reply = allowed ? http_.fetch({.url = *url, .headers = {{"Accept", "application/json"}}},
-                                               std::min<Millis>(context_.timeout, 10s))
-                                 : fail(code::oauth_discovery_failed("it is not https"));
+      const auto reply = allowed ? fetch(*url) : fail(code::oauth_discovery_failed("it is not https"));
       Json document = reply && reply->ok() ? json_or_null(reply->body) : Json();
       if (document.contains(field)) {
         Console& console = context_.run.console;
@@ -172,7 +172,7 @@ class Discovery {
   const net::Url& server_;
   const OAuthSettings& settings_;
   const AuthContext& context_;
-  net::HttpClient http_;
+  const SharedConnections& connections_;
   Provider provider_;
   std::optional<std::string> outage_hint_;  ///< set once a URL has failed to say whether it exists
 };
@@ -191,7 +191,7 @@ Finding issuer_mismatch(const std::string& expected, const std::string& seen) {
 }
 
 Result<Provider> discover(const net::Url& server, const Challenge& challenge, const OAuthSettings& settings,
-                          const AuthContext& context, const net::Pool& connections, Findings& findings) {
+                          const AuthContext& context, const SharedConnections& connections, Findings& findings) {
   return Discovery(server, settings, context, connections).run(challenge, findings);
 }
 

@@ -32,7 +32,7 @@ struct Provider {
 
 /// What the settings give is not discovered. Adds warnings to `findings`.
 Result<Provider> discover(const net::Url& server, const Challenge& challenge, const OAuthSettings& settings,
-                          const AuthContext& context, const net::Pool& connections, Findings& findings);
+                          const AuthContext& context, const SharedConnections& connections, Findings& findings);
 
 /// For metadata (RFC 8414 section 3.3) or a redirect (RFC 9207) that names another issuer.
 Finding issuer_mismatch(const std::string& expected, const std::string& seen);

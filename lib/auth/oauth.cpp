@@ -151,8 +151,7 @@ std::vector<std::string> OAuth::scopes_for(const Challenge& challenge, const Pro
 
 Result<bool> OAuth::obtain(const Challenge& challenge, bool refused_with_challenge, const net::Pool& connections,
                            Findings& findings) {
-  // While a person signs in, no connection to the provider is held: a small one may serve only one at a time.
-  const net::Pool shared = context_.show_link ? nullptr : connections;
+  SharedConnections shared(server_, connections);
   const Provider provider = TRY(discover(server_, challenge, settings_, context_, shared, findings));
   // A 401 alone is no sign of OAuth: the server may only want a key.
   if (provider.outage && (may_sign_in() || !challenge.resource_metadata.empty())) return fail(*provider.outage);
@@ -187,6 +186,7 @@ Result<bool> OAuth::obtain(const Challenge& challenge, bool refused_with_challen
   TRY(context_.bind_secret(settings_, provider.token_endpoint));
   std::unique_lock person(context_.one_sign_in, std::defer_lock);
   if (!settings_.client_credentials) {
+    shared.close_own();  // a small provider may serve only one connection at a time, and the browser needs one
     person.lock();
     TRY(context_.vault.check_writable());
     context_.run.console.info("Signing in to {}", server_.text);

@@ -218,7 +218,7 @@ Result<Grant> sign_in_to_last(const Provider& provider, const Grant& wanted, con
 }  // namespace
 
 Result<Grant> sign_in(const Provider& provider, std::vector<std::string> scopes, const OAuthSettings& settings,
-                      const AuthContext& context, const net::Pool& connections, Findings& findings) {
+                      const AuthContext& context, const SharedConnections& connections, Findings& findings) {
   Grant grant{.resource = provider.resource,
               .issuer = provider.issuer,
               .token_endpoint = provider.token_endpoint,
@@ -233,7 +233,7 @@ Result<Grant> sign_in(const Provider& provider, std::vector<std::string> scopes,
   }
   Fields form{{"grant_type", "client_credentials"}};
   if (!grant.scopes.empty()) form.push_back({"scope", join(grant.scopes, " ")});
-  return request_tokens(std::move(grant), form, settings, context, connections);
+  return request_tokens(std::move(grant), form, settings, context, &connections);
 }
 
 }  // namespace smoke::auth

@@ -8,6 +8,6 @@ namespace smoke::auth {
 /// The client-credentials grant if the settings ask for it. Otherwise a person signs in: the authorization code grant
 /// with PKCE, redirected to loopback. Adds warnings to `findings`.
 Result<Grant> sign_in(const Provider& provider, std::vector<std::string> scopes, const OAuthSettings& settings,
-                      const AuthContext& context, const net::Pool& connections, Findings& findings);
+                      const AuthContext& context, const SharedConnections& connections, Findings& findings);
 
 }  // namespace smoke::auth

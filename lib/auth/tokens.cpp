@@ -69,12 +69,13 @@ struct Answer {
 
 Result<Answer> post_as_client(const std::string& endpoint, const Fields& form, const Grant& grant,
                               const OAuthSettings& settings, const AuthContext& context,
-                              const net::Pool& connections = nullptr) {
+                              const SharedConnections* shared = nullptr) {
   if (context.run.stop.stop_requested()) return fail(interruption());
   const int64_t asked_at = epoch_seconds();
   net::Request request = TRY(as_client(endpoint, form, grant, settings, context.run.secrets));
-  request.repeatable = connections != nullptr;
-  net::HttpClient http(context.run.network, context.run.stop, connections);
+  request.repeatable = shared != nullptr;
+  net::HttpClient http(context.run.network, context.run.stop,
+                       shared != nullptr ? shared->to(request.url) : net::new_pool());
   const auto transfer = http.start(std::move(request));
   auto reply = http.finish(*transfer, context.timeout);
   if (!transfer->done && transfer->was_sent() && find_field(form, "refresh_token")) {
@@ -91,9 +92,9 @@ Result<Answer> post_as_client(const std::string& endpoint, const Fields& form, c
 }
 
 Result<Answer> ask_for_tokens(const Grant& grant, Fields form, const OAuthSettings& settings,
-                              const AuthContext& context, const net::Pool& connections = nullptr) {
+                              const AuthContext& context, const SharedConnections* shared = nullptr) {
   if (!grant.resource.empty()) form.push_back({"resource", grant.resource});
-  return post_as_client(grant.token_endpoint, form, grant, settings, context, connections);
+  return post_as_client(grant.token_endpoint, form, grant, settings, context, shared);
 }
 
 std::optional<std::chrono::seconds> lifetime_at(const Json& fields, std::string_view name) {
@@ -165,11 +166,11 @@ Finding explain_refused_resource(Finding refusal, const Grant& grant) {
 }
 
 Result<Grant> request_tokens(Grant grant, const Fields& form, const OAuthSettings& settings, const AuthContext& context,
-                             const net::Pool& connections) {
+                             const SharedConnections* shared) {
   Texts refusals;
   for (const OAuthClient& way : ways_to_prove(grant.client)) {
     grant.client = way;
-    const Answer answer = TRY(ask_for_tokens(grant, form, settings, context, connections));
+    const Answer answer = TRY(ask_for_tokens(grant, form, settings, context, shared));
     if (answer.has_token()) return with_tokens(std::move(grant), answer);
     if (!answer.is_refusal()) return fail(provider_is_down(grant, answer));
     if (!has(refusals, answer.describe())) refusals.push_back(answer.describe());

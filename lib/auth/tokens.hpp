@@ -8,9 +8,9 @@ namespace smoke::auth {
 
 /// `grant` with its first tokens in it. `form` holds grant_type and its fields. Nothing says how a client's secret is
 /// to be sent, so if one way is refused the others are tried, and the grant keeps the one that worked.
-/// Give `connections` only if the form is harmless to send twice, since a used connection may die under it.
+/// Share connections only if the form is harmless to send twice, since a used one may die under it.
 Result<Grant> request_tokens(Grant grant, const Fields& form, const OAuthSettings& settings, const AuthContext& context,
-                             const net::Pool& connections = nullptr);
+                             const SharedConnections* shared = nullptr);
 
 /// How long the reply to a refresh is waited for past the timeout or an interrupt: it may hold the
 /// only copy of the next refresh token, and to present the spent one again can revoke the grant.

@@ -45,7 +45,10 @@ Result<ServerSpec> read_endpoint(const FieldReader& fields, const Dialect& diale
     return fail(code::server_disabled("A Zed extension starts this server; the file does not say how.")
                     .with_hint("Test its command with `mcp-smoke -- COMMAND`."));
   }
-  return fail(code::entry_invalid(R"(The entry must be an object with a "url" or a "command".)"));
+  Texts keys;  // one of them may be misspelt
+  for (const auto& [key, value] : members_at(fields.object())) keys.push_back(excerpt(key, 40));
+  return fail(code::entry_invalid(R"(The entry must be an object with a "url" or a "command".{})",
+                                  keys.empty() ? "" : fmt::format(" It has only: {}.", list_some(keys))));
 }
 
 }  // namespace

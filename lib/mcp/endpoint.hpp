@@ -24,7 +24,7 @@ class Authorizer {
   virtual Result<Fields> credentials() = 0;
   virtual bool has_credentials() const = 0;
   /// Handles a 401 or 403. True if the request is worth sending again; an error explains the refusal better.
-  /// `connections` are the probe's, which its own requests may use. They may be null.
+  /// Its own requests to the server may use `connections`, unless that is null.
   virtual Result<bool> handle_refusal(const Evidence& refusal, const net::Pool& connections, Findings& findings) = 0;
 };
 

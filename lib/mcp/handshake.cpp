@@ -41,19 +41,23 @@ Result<Findings> Client::negotiate() {
 }
 
 Result<void> Client::open(const Attempt& attempt) {
+  // While a person signs in, a router may drop the connection without a word.
+  constexpr Millis longest_idle = 5s;
+  net::Pool kept_open;  // for the next try, when the transport that owns it has gone
   while (true) {
     const auto start = Clock::now();
     auto opened = open_once(attempt);
     // A process starts during its first attempt, whichever succeeds.
     startup_ = since(start) + (attempt.transport == TransportKind::stdio ? startup_ : 0ms);
+    const auto idle_since = WallClock::now();
     const bool is_wrong_guess = !opened && attempt.is_guess && opened.error().is(code::connection_lost);
     if (opened || is_wrong_guess || !TRY(recover(opened.error(), is_stateless() ? "server/discover" : "initialize"))) {
       end_second_try(opened.has_value());
       return opened;
     }
-    // A POST that only lacked credentials goes again on the same connection, which saves two round trips.
-    const bool lacked_credentials = opened.error().is(code::http_unauthorized, code::http_forbidden);
-    if (!lacked_credentials || attempt.transport != TransportKind::http) connection_.reset();
+    if (WallClock::now() - idle_since > longest_idle) context_.caller.set_challenged_on(nullptr);
+    kept_open = context_.caller.challenged_on();
+    connection_.reset();
   }
 }
 

@@ -133,6 +133,9 @@ Result<void> HttpLink::await_success(HttpCall& call, const TimeLimit& limit) {
   if (!transfer.has_headers)
     return fail(transfer.error.value_or(code::connection_lost("{} got no response.", transfer.describe())));
   context_.caller.answered(call.response());
+  // Not over HTTP/1.1, where a server may refuse without reading the body, which then spoils the next request.
+  const bool invites_retry = one_of(call.response().status, {401, 403}) && transfer.is_multiplexed();
+  context_.caller.set_challenged_on(invites_retry ? http.connections() : nullptr);
   context_.recorder.answered(call.entry, call.response());
   const bool is_page = call.response().ok() && is_html(call.response());  // a login page has a cause of its own
   if (transfer.made_a_get_by != 0 && !is_page) {

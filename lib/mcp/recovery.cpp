@@ -101,7 +101,7 @@ Result<bool> Client::recover(const Finding& fault, const std::string& method, bo
     ++refusals_;
     if (route_.authorizer == nullptr || !options_.renew_credentials) return false;
     Findings findings;
-    auto again = route_.authorizer->handle_refusal(fault.evidence, context_.caller.open_connections(), findings);
+    auto again = route_.authorizer->handle_refusal(fault.evidence, context_.caller.challenged_on(), findings);
     for (Finding& finding : findings) context_.notes.add(std::move(finding));
     return again.map_error([](const Finding& why) { return why.with_evidence({}); });  // it is not the server's
   }

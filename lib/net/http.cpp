@@ -202,7 +202,7 @@ Pool new_pool() { return {curl_multi_init(), curl_multi_cleanup}; }
 
 HttpClient::HttpClient(const Network& network, std::stop_token stop, Pool pool)
     : network_(network),
-      multi_(pool ? std::move(pool) : new_pool()),
+      multi_(std::move(pool)),
       stop_(std::move(stop)),
       wake_(stop_, [multi = multi_.get()] { curl_multi_wakeup(multi); }) {}
 

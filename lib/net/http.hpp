@@ -74,8 +74,7 @@ class Transfer {
 /// Starts requests, and moves them on.
 class HttpClient {
  public:
-  /// With no pool to share, it has connections of its own.
-  explicit HttpClient(const Network& network, std::stop_token stop = {}, Pool pool = nullptr);
+  explicit HttpClient(const Network& network, std::stop_token stop = {}, Pool pool = new_pool());
 
   std::unique_ptr<Transfer> start(Request request);
   /// Waits for something to happen and moves every transfer on. False at the deadline, or if interrupted.
@@ -84,6 +83,7 @@ class HttpClient {
   Result<Response> finish(Transfer& transfer, Millis limit);
   Result<Response> fetch(Request request, Millis limit) { return finish(*start(std::move(request)), limit); }
 
+  const Pool& connections() const { return multi_; }
   bool interrupted() const { return stop_.stop_requested(); }
   /// For the requests that tidy up after an interrupt.
   void ignore_interrupt() { stop_ = {}; }

@@ -58,11 +58,10 @@ Pace Caller::pace() const {
 }
 
 Pool Caller::connections_to(const Url& endpoint) {
-  const bool takes_over = kept_ != nullptr && origin_ == nullptr;
-  if (kept_ != nullptr && !takes_over) kept_->close();
-  Pool pool = takes_over ? kept_->to(endpoint.origin()) : new_pool();
-  in_use_ = pool;
-  return pool;
+  if (Pool challenged = std::exchange(challenged_on_, {}).lock()) return challenged;
+  if (kept_ != nullptr && origin_ == nullptr) return kept_->to(endpoint.origin());
+  if (kept_ != nullptr) kept_->close();
+  return new_pool();
 }
 
 void Caller::wait_turn(const Url& endpoint) {

@@ -88,10 +88,12 @@ class Caller {
   Caller(Origins& origins, std::stop_token stop, Connections* kept = nullptr)
       : origins_(origins), stop_(std::move(stop)), kept_(kept) {}
 
-  /// Only its first link takes over kept connections. A later one starts afresh, as a client would.
+  /// Only its first link takes over kept connections. A later one starts afresh, as a client would, unless
+  /// it only answers a challenge.
   Pool connections_to(const Url& endpoint);
-  /// Those of its latest link. Null once they are closed.
-  Pool open_connections() const { return in_use_.lock(); }
+  /// The connections on which the latest reply asked for credentials, while they are open and fit to use again.
+  Pool challenged_on() const { return challenged_on_.lock(); }
+  void set_challenged_on(const Pool& connections) { challenged_on_ = connections; }
   void wait_turn(const Url& endpoint);
   /// The probe goes on past its first call, so from now on a refusal may be its own doing.
   void add_load();
@@ -117,7 +119,7 @@ class Caller {
   Origins& origins_;
   std::stop_token stop_;
   Connections* kept_;
-  Pool::weak_type in_use_;
+  Pool::weak_type challenged_on_;
   Origins::Origin* origin_ = nullptr;
   Pace::Round sent_in_ = 0;
   Pace::Round refused_in_ = 0;

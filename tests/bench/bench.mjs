@@ -91,15 +91,11 @@ async function distantServers() {
   // The contenders are a few milliseconds apart, so it takes more runs to tell them apart.
   const runs = 11;
   const one = { ...(await both(1, far, runs)), assert: await mcpAssert(url, { variables, runs }), inspector: await inspector(url, { variables }) };
-  const behindPeers = (cost) => 1000 * (cost.seconds - Math.min(one.assert.seconds, one.inspector.seconds));
-  row(
-    'One HTTPS server, 200 ms away',
-    one,
-    atMost(0.6, trips(one.ours) - floor, unit),
-    figure(behindPeers(one.ours), 'ms over the faster peer'),
-    // mcp-assert is a static program too. The Debian build first loads some forty shared libraries.
-    atMost(0, behindPeers(one.static), 'ms over it, static'),
-  );
+  const lead = (cost) => Math.min(one.assert.seconds, one.inspector.seconds) - cost.seconds;
+  const versusPeers = (cost) => `${Math.abs(1000 * lead(cost)).toFixed(0)} ms ${lead(cost) > 0 ? 'ahead of' : 'behind'} the faster peer`;
+  // mcp-assert is a static program too. The Debian build must first load some forty shared libraries.
+  if (lead(one.static) <= 0) missed.push(`the static program is ${versusPeers(one.static)}`);
+  row('One HTTPS server, 200 ms away', one, atMost(0.6, trips(one.ours) - floor, unit), versusPeers(one.ours), `static: ${versusPeers(one.static)}`);
   const thirty = await both(30, far);
   row('30 of those, on one origin', thirty, atMost(1.5, trips(thirty.ours) - floor, unit));
 

@@ -67,14 +67,16 @@ test('a bad entry stops only itself, before anything is sent', async (t) => {
     unset: { url, headers: bearer('${NOT_SET}') },
     empty: { url, headers: bearer('${EMPTY}') },
     split: { url, headers: { 'X-Note': 'a\r\nX-Admin: yes' } },
+    misspelt: { comand: 'node', args: [] },
     off: { url, disabled: true },
     good: { url: healthy.url },
   };
   const run = await smoke(t, ['mcp.json'], { files: { 'mcp.json': { mcpServers } }, env: { EMPTY: '' } });
-  const [unset, empty, split, off, good] = run.report.servers;
+  const [unset, empty, split, misspelt, off, good] = run.report.servers;
   assertVerdict(unset, 'error', ['variable-unset'], /NOT_SET.*Authorization/);
   assertVerdict(empty, 'error', ['variable-unset'], /EMPTY is empty/);
   assertVerdict(split, 'error', ['entry-invalid'], /X-Note/);
+  assertVerdict(misspelt, 'error', ['entry-invalid'], /"command"\. It has only: comand, args/);
   assertVerdict(off, 'skipped', ['server-disabled']);
   assertVerdict(good, 'passed');
   assert.equal(untouched.exchanges.length, 0);

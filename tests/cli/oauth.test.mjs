@@ -9,6 +9,7 @@ import { hang } from '../support/mock.mjs';
 import { BROWSER, serveProtected } from '../support/provider.mjs';
 import { Sandbox, assertExit, assertVerdict, smoke, until } from '../support/smoke.mjs';
 
+const AS_CI_CLIENT = ['--client-credentials', '--client-id', 'ci', '--client-secret', 'quite-a-secret'];
 const login = (sandbox, ...args) => sandbox.run(['login', ...args], { env: { BROWSER } });
 
 /** Sends the browser back from /authorize with these parameters instead of a good code. */
@@ -53,7 +54,7 @@ test('a header that is no credential leaves OAuth on', async (t) => {
 test('OAuth settings win over a header that looks like a key', async (t) => {
   const provider = await serveProtected(t);
   const [oauth, headers] = [{ grant: 'client_credentials', clientId: 'ci', clientSecret: 'quite-a-secret' }, { 'X-Workspace': 'ws_12345678' }];
-  const flags = ['--client-credentials', '--client-id', 'ci', '--client-secret', 'quite-a-secret', '-H', 'X-Workspace: ws_12345678'];
+  const flags = [...AS_CI_CLIENT, '-H', 'X-Workspace: ws_12345678'];
   const files = { 'mcp.json': { mcpServers: { shop: { type: 'http', url: provider.url, headers, oauth } } } };
   for (const args of [[provider.url, ...flags], ['mcp.json']]) assertVerdict((await smoke(t, args, { files })).server, 'passed');
   assert.deepEqual(provider.mock.exchanges.filter((x) => x.method === 'tools/call').map((x) => x.headers['x-workspace']), ['ws_12345678', 'ws_12345678']);
@@ -88,7 +89,7 @@ for (const [where, scope, about] of [
 
 test('Ctrl-C ends a token request that stalls, and the report is written', async (t) => {
   const provider = await serveProtected(t, { http: (x) => x.path === '/token' && hang() });
-  const flags = ['--client-credentials', '--client-id', 'ci', '--client-secret', 'quite-a-secret', '--timeout', '600'];
+  const flags = [...AS_CI_CLIENT, '--timeout', '600'];
   const run = new Sandbox(t).start([provider.url, ...flags]);
   await until(() => provider.asked('/token').length);
   run.child.kill('SIGINT');
@@ -342,15 +343,34 @@ test('login ends on Ctrl-C', async (t) => {
   assertExit(await waiting.done, 130);
 });
 
-const AS_CI_CLIENT = ['--client-credentials', '--client-id', 'ci', '--client-secret', 'quite-a-secret'];
+const connectionsOf = (exchanges) => new Set(exchanges.map((x) => x.connection));
 
-test('client credentials use one connection, from the 401 to the handshake', async (t) => {
+test('over HTTP/2, client credentials need only the connection that got the 401', async (t) => {
+  const ca = authority('one-connection');
+  const provider = await serveProtected(t, { server: { tls: issue(ca, 'provider'), http2: true } });
+  assertVerdict((await smoke(t, [provider.url, ...AS_CI_CLIENT, '--cacert', ca.certFile])).server, 'passed');
+  const { exchanges } = provider.mock;
+  assert.equal(connectionsOf(exchanges).size, 1);
+  assert.deepEqual(exchanges.filter((x) => x.method === 'initialize').map((x) => x.message.id), [0, 0]);
+});
+
+test('over HTTP/1.1, the connection that got the 401 is not used again, and the provider needs one', async (t) => {
   const provider = await serveProtected(t);
   assertVerdict((await smoke(t, [provider.url, ...AS_CI_CLIENT])).server, 'passed');
-  const { exchanges } = provider.mock;
-  const handshake = exchanges.slice(0, exchanges.findIndex((x) => x.method === 'notifications/initialized'));
-  assert.ok(handshake.some((x) => x.path === '/token'));
-  assert.equal(new Set(handshake.map((x) => x.request.socket)).size, 1);
+  const [refused, ...later] = provider.mock.exchanges;
+  assert.ok(!connectionsOf(later).has(refused.connection));
+  assert.equal(connectionsOf(later.filter((x) => x.path !== '/mcp')).size, 1);
+});
+
+test('the connection to a provider elsewhere is closed before the token is used', async (t) => {
+  const [ca, provider] = [authority('two-origins'), await serveProtected(t)];
+  const http = async (x) => {
+    if (x.path.startsWith('/.well-known/')) x.respond(200, { resource: x.mock.url, authorization_servers: [provider.mock.origin] });
+    else if (!x.headers.authorization) x.respond(401, '', { 'www-authenticate': 'Bearer' });
+    else await until(() => provider.mock.exchanges.every(({ request }) => request.socket.destroyed));
+  };
+  const { url } = await serve(t, { tls: issue(ca, 'resource'), http2: true, http });
+  assertVerdict((await smoke(t, [url, ...AS_CI_CLIENT, '--cacert', ca.certFile])).server, 'passed');
 });
 
 test('client credentials work behind a proxy that closes each connection without saying so', async (t) => {

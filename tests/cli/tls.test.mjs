@@ -73,7 +73,7 @@ httpCases('HTTP/2', {
     server: overHttp2({}),
     args: TRUST,
     is: passed(),
-    check: ({ mock }) => assert.equal(new Set(mock.exchanges.map((x) => x.request.stream.session)).size, 1),
+    check: ({ mock }) => assert.equal(new Set(mock.exchanges.map((x) => x.connection)).size, 1),
   },
   'does not repeat a call whose stream fails': {
     server: overHttp2({ on: { 'tools/call': resetting(constants.NGHTTP2_INTERNAL_ERROR) } }),

@@ -59,6 +59,8 @@ class HttpExchange extends Exchange {
     const url = new URL(request.url, mock.origin);
     Object.assign(this, { request, response, body, verb: request.method, headers: request.headers });
     Object.assign(this, { path: url.pathname, query: url.searchParams, session: request.headers['mcp-session-id'] });
+    /** The client's port, which tells its connections apart. */
+    this.connection = request.socket.remotePort;
   }
 
   /** Answers in plain HTTP. A body that is neither text nor a Buffer is sent as JSON. */

@@ -8,6 +8,7 @@
 //   tokens      overrides of each token reply
 //   open        JSON-RPC methods that need no token
 //   needs       the scope that each JSON-RPC method needs
+//   server      options for `serve`, such as `tls`
 //   http        a handler that sees every request first
 import { createHash, randomBytes } from 'node:crypto';
 import { serve } from './http.mjs';
@@ -117,7 +118,7 @@ class Provider {
 
 export async function serveProtected(t, options = {}) {
   const provider = new Provider(options);
-  provider.mock = await serve(t, { http: (exchange) => provider.handle(exchange) });
+  provider.mock = await serve(t, { ...options.server, http: (exchange) => provider.handle(exchange) });
   provider.url = provider.mock.url;
   return provider;
 }
