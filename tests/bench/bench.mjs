@@ -6,7 +6,7 @@ import { readFileSync, readdirSync } from 'node:fs';
 import { availableParallelism, cpus } from 'node:os';
 import { join } from 'node:path';
 import { isolate } from '../support/isolated.mjs';
-import { curlPosts, inScratch, inspector, mcpAssert, sdkScript, smoke, staticSmoke, write } from './contenders.mjs';
+import { curlPosts, inScratch, inTurns, inspector, mcpAssert, sdkScript, smoke, staticSmoke, write } from './contenders.mjs';
 
 const notIsolated = isolate();
 if (notIsolated) throw new Error(notIsolated);
@@ -50,14 +50,11 @@ const growth = (large, small) => [
   atMost(12, large.mib / small.mib, '× its memory'),
 ];
 
-async function singleServer(query, runs) {
+const onNode = async (query) => ({ sdk: await sdkScript(fleet(1, { query })), inspector: await inspector(`${plain}/0/mcp${query}`) });
+
+async function singleServer(query) {
   const url = `${plain}/0/mcp${query}`;
-  return {
-    ours: await smoke([url], 1, { runs }),
-    static: await staticSmoke([url], 1, { runs }),
-    sdk: await sdkScript(fleet(1, { query })),
-    inspector: await inspector(url),
-  };
+  return { ours: await smoke([url], 1), static: await staticSmoke([url], 1), ...(await onNode(query)) };
 }
 
 async function manyServers(size, shape, sdkRuns) {
@@ -65,32 +62,36 @@ async function manyServers(size, shape, sdkRuns) {
   return { ours: await smoke([file], size), static: await staticSmoke([file], size), sdk: await sdkScript(file, { runs: sdkRuns }) };
 }
 
+/** The quick contenders, on one server that has one tool. */
+function race(rounds, url, variables, more = {}) {
+  return inTurns(rounds, {
+    ours: (options) => smoke([url], 1, { ...options, variables }),
+    static: (options) => staticSmoke([url], 1, { ...options, variables }),
+    assert: (options) => mcpAssert(url, { ...options, variables }),
+    ...more,
+  });
+}
+
 async function oneServer() {
-  const [query, runs] = ['?tools=1', 31];
+  const query = '?tools=1';
   const url = `${plain}/0/mcp${query}`;
-  const costs = { curl: await curlPosts(url, { runs }), assert: await mcpAssert(url, { runs }), ...(await singleServer(query, runs)) };
-  row(
-    'One server',
-    costs,
-    atMost(1.2, costs.static.seconds / costs.curl.seconds, '× one curl POST, static'),
-  );
+  const costs = { ...(await race(101, url, {}, { curl: (options) => curlPosts(url, options) })), ...(await onNode(query)) };
+  row('One server', costs, atMost(1.2, costs.static.seconds / costs.curl.seconds, '× one curl POST, static'));
 }
 
 /** The floor is one POST by curl on a new connection, and a round trip for each of the other three requests. */
 async function distantServers() {
   const variables = { SSL_CERT_FILE: certFile, CURL_CA_BUNDLE: certFile, NODE_EXTRA_CA_CERTS: certFile };
   const trips = (cost) => cost.seconds / farRoundTripSeconds;
-  const both = async (size, origin, runs) => {
+  const both = async (size, origin) => {
     const file = fleet(size, { origin, query: '?tools=1' });
-    return { ours: await smoke([file], size, { variables, runs }), static: await staticSmoke([file], size, { variables, runs }) };
+    return { ours: await smoke([file], size, { variables }), static: await staticSmoke([file], size, { variables }) };
   };
   const url = `${far}/0/mcp?tools=1`;
   const floor = Math.floor(trips(await curlPosts(url, { variables }))) + 3;
   const unit = `round trips over the floor of ${floor}`;
 
-  // The contenders are a few milliseconds apart, so it takes more runs to tell them apart.
-  const runs = 11;
-  const one = { ...(await both(1, far, runs)), assert: await mcpAssert(url, { variables, runs }), inspector: await inspector(url, { variables }) };
+  const one = { ...(await race(11, url, variables)), inspector: await inspector(url, { variables }) };
   const lead = (cost) => Math.min(one.assert.seconds, one.inspector.seconds) - cost.seconds;
   const versusPeers = (cost) => `${Math.abs(1000 * lead(cost)).toFixed(0)} ms ${lead(cost) > 0 ? 'ahead of' : 'behind'} the faster peer`;
   // mcp-assert is a static program too. The Debian build must first load some forty shared libraries.
@@ -141,9 +142,9 @@ async function secureServers() {
 }
 
 async function manyTools() {
-  const thousand = await singleServer('?tools=1000', 3);
+  const thousand = await singleServer('?tools=1000');
   row('One server, 1,000 tools', thousand);
-  const tenThousand = await singleServer('?tools=10000', 3);
+  const tenThousand = await singleServer('?tools=10000');
   row('One server, 10,000 tools', tenThousand, ...growth(tenThousand.ours, thousand.ours));
 }
 

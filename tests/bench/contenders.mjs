@@ -28,10 +28,21 @@ async function measureOnce(command, variables) {
 }
 
 /** The run with the median wall time. */
+const median = (costs) => costs.sort((a, b) => a.seconds - b.seconds)[costs.length >> 1];
+
 async function measure(command, { runs = 3, variables }) {
   const costs = [];
   while (costs.length < runs) costs.push(await measureOnce(command, variables));
-  return costs.sort((a, b) => a.seconds - b.seconds)[runs >> 1];
+  return median(costs);
+}
+
+/** For contenders that are milliseconds apart. They take turns, so that a slow spell of the machine hits all alike. */
+export async function inTurns(rounds, contenders) {
+  const costs = {};
+  for (let round = 0; round < rounds; round++) {
+    for (const [name, run] of Object.entries(contenders)) (costs[name] ??= []).push(await run({ runs: 1 }));
+  }
+  return Object.fromEntries(Object.entries(costs).map(([name, runs]) => [name, median(runs)]));
 }
 
 export async function smoke(args, passes, { openFiles, program = process.env.MCP_SMOKE, ...options } = {}) {
