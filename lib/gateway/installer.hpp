@@ -64,6 +64,7 @@ class Installer {
   Result<std::string> lasting_key(const ServerConfig& config);
   void warn_if_unsaved(const Result<void>& saved);
   Release undo_journal(GatewayApi& api, bool went_well);
+  bool vanishes(GatewayApi& api) const;
   Release release(LeaseOutcome how);
 
   GatewayContext& context_;

@@ -3,6 +3,7 @@
 #include "gateway/access.hpp"
 #include "gateway/authorizers.hpp"
 #include "gateway/installer.hpp"
+#include "gateway/names.hpp"
 #include "gateway/removal.hpp"
 
 namespace smoke::gateway {
@@ -70,6 +71,20 @@ Release Installer::undo_journal(GatewayApi& api, bool went_well) {
   return {.findings = {is_locked ? undone.error() : not_removed(record.resources().back().name, undone.error())}};
 }
 
+/// Whether the adopted install is being removed. The run that made it removes the config first, and a third run may
+/// put that back, so a recent one is watched for as long as its maker may need to remove it again.
+bool Installer::vanishes(GatewayApi& api) const {
+  constexpr Millis second_removal = 5s;
+  const Attempt& attempt = *attempt_;
+  const auto is_gone = [](const auto& looked_up) { return looked_up && !looked_up->has_value(); };
+  const auto name = parse_name(attempt.connection);
+  for (Backoff backoff(name && name->is_recent() ? second_removal : 0ms, attempt.stop);;) {
+    if (is_gone(api.connection(attempt.connection))) return true;
+    if (!attempt.config.empty() && is_gone(api.config(attempt.config))) return true;
+    if (!backoff.wait()) return false;
+  }
+}
+
 Release Installer::release(LeaseOutcome how) {
   Attempt& attempt = *attempt_;
   const bool suspect = attempt.adopted && how == LeaseOutcome::failed && !attempt.stop.stop_requested();
@@ -78,9 +93,7 @@ Release Installer::release(LeaseOutcome how) {
     // A CI runner follows its signal with a kill, which would cost the report. The journal covers what is left.
     const Grace grace(attempt.stop, 7s);
     GatewayApi api = context_.api(grace.token());
-    const auto is_gone = [](const auto& looked_up) { return looked_up && !looked_up->has_value(); };
-    const bool vanished = suspect && (is_gone(api.connection(attempt.connection)) ||
-                                      (!attempt.config.empty() && is_gone(api.config(attempt.config))));
+    const bool vanished = suspect && vanishes(api);
     if (vanished) excluded_.vanished.push_back(attempt.connection);
     release = undo_journal(api, how == LeaseOutcome::worked && !attempt.config.empty());
     release.vanished = vanished;

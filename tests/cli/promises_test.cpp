@@ -24,6 +24,13 @@ void interrupt_at_each_request(const std::string& connector, int signal) {
   CHECK(cloud.count("^DELETE.*/connections/") > 8);
 }
 
+void remove_everything(Cloud& cloud) {
+  cloud.change([](demo::State& state) {
+    state.configs.clear();
+    state.connections.clear();
+  });
+}
+
 /// Holds the first tool call until `meanwhile` has run.
 Outcome during_call(Cloud& cloud, const Machine& machine, const std::string& connector,
                     const std::function<void()>& meanwhile, Words flags = {}) {
@@ -218,12 +225,7 @@ TEST_CASE("a run whose adopted connection vanishes starts again, unless a pinned
   const Machine machine(cloud);
   const Path pins = machine.home.path() / "pins.json";
   require(write_atomically(pins, R"({"servers": {"d365automcp": {"tool": "list_items"}}})"));
-  const auto remove_it = [&] {
-    cloud.change([](demo::State& state) {
-      state.configs.clear();
-      state.connections.clear();
-    });
-  };
+  const auto remove_it = [&] { remove_everything(cloud); };
   SECTION("our own call") {
     CHECK(during_call(cloud, machine, automatic, remove_it).verdict() == "keyless passed removed");
   }
@@ -232,6 +234,20 @@ TEST_CASE("a run whose adopted connection vanishes starts again, unless a pinned
     CHECK(contains(run.verdict(), " error connector-unusable"));
     CHECK(cloud.count("^PUT.*/mcpServerConfigs/") == 0);
   }
+  CHECK(cloud.resources().empty());
+}
+
+TEST_CASE("a run starts again if its adopted config was removed, put back by a third run, and removed again") {
+  const std::string adopted = "smoke-keep-29990101000000-abcdef-d365automcp";  // so it always counts as recent
+  std::atomic<int> looks = 0;
+  Cloud cloud;
+  cloud.install(adopted, automatic);
+  cloud.on(adopted, [&](const net::Request& request) -> Answer {
+    if (request.method == "POST") return net::Response{404};
+    if (contains(request.url.path, "/connections/") && ++looks == 2) remove_everything(cloud);
+    return {};
+  });
+  CHECK(Machine(cloud).test(automatic).verdict() == "keyless passed removed");
   CHECK(cloud.resources().empty());
 }
 
