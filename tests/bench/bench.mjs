@@ -91,14 +91,18 @@ async function distantServers() {
   const floor = Math.floor(trips(await curlPosts(url, { variables }))) + 3;
   const unit = `round trips over the floor of ${floor}`;
 
-  const one = { ...(await race(11, url, variables)), inspector: await inspector(url, { variables }) };
-  const lead = (cost) => Math.min(one.assert.seconds, one.inspector.seconds) - cost.seconds;
-  const versusPeers = (cost) => `${Math.abs(1000 * lead(cost)).toFixed(0)} ms ${lead(cost) > 0 ? 'ahead of' : 'behind'} the faster peer`;
-  // mcp-assert is a static program too. The Debian build must first load some forty shared libraries.
-  if (lead(one.static) <= 0) missed.push(`the static program is ${versusPeers(one.static)}`);
-  row('One HTTPS server, 200 ms away', one, atMost(0.6, trips(one.ours) - floor, unit), versusPeers(one.ours), `static: ${versusPeers(one.static)}`);
+  async function besidePeers(work, address, mustLead) {
+    const costs = { ...(await race(11, address, variables)), inspector: await inspector(address, { variables }) };
+    const lead = (build) => Math.min(costs.assert.seconds, costs.inspector.seconds) - costs[build].seconds;
+    const versusPeers = (build) => `${Math.abs(1000 * lead(build)).toFixed(0)} ms ${lead(build) > 0 ? 'ahead of' : 'behind'} the faster peer`;
+    for (const build of mustLead) if (lead(build) <= 0) missed.push(`${work}: "${build}" is ${versusPeers(build)}`);
+    row(work, costs, atMost(0.6, trips(costs.ours) - floor, unit), versusPeers('ours'), `static: ${versusPeers('static')}`);
+  }
+  // With one tool, all make the same requests and only start-up differs. The Debian build loads some forty shared libraries.
+  await besidePeers('One HTTPS server, 200 ms away', url, ['static']);
+  await besidePeers('The same with two tools; mcp-assert calls both', `${far}/0/mcp?tools=2`, ['ours', 'static']);
   const thirty = await both(30, far);
-  row('30 of those, on one origin', thirty, atMost(1.5, trips(thirty.ours) - floor, unit));
+  row('30 HTTPS servers, on one origin', thirty, atMost(1.5, trips(thirty.ours) - floor, unit));
 
   // Four more requests: the one that gets 401, two for the metadata, and one for the token.
   const asClient = [`${far}/protected/mcp`, '--client-credentials', '--client-id', 'bench', '--client-secret', randomUUID()];
