@@ -26,11 +26,26 @@ bool takes_code(const Words& name, const Shape& shape, const Wording& wording) {
   return is_query && (wording.mentions(language, reach) || opening_words_at(shape["description"]).has(language));
 }
 
-/// "mark_as_read", unless it is plainly off.
+/// "mark_as_read" or "auto_ack", unless it is plainly off.
 bool is_live_switch(const Words& name, const Shape& shape) {
   if (shape.type() != "boolean" || shape["default"] == false) return false;
   if (name.has(secret)) return shape["default"] == true;
-  return name.first().is(acts) && !name.first().ends_in_s && !name.first().is(describes_use);
+  const Word& verb = name.first().is({"also", "auto", "do", "should"}) ? name.first().after() : name.first();
+  return verb.is(acts) && !verb.ends_in_s && !verb.is(describes_use);
+}
+
+/// "Mark them as read" or "Unless true, they are deleted", said of a switch that may then do so by default.
+bool describes_live_harm(const Shape& shape) {
+  if (shape.type() != "boolean") return false;
+  const Words text = opening_words_at(shape["description"]);
+  const auto inverts = [](const Word& word) { return word.is(negation) || word.is({"unless", "otherwise"}); };
+  if (shape["default"] == false && std::ranges::none_of(text, inverts)) return false;
+  return std::ranges::any_of(text, [&](const Word& word) {
+    if (word.is_inflected("ed", harms))
+      return word.before().is({"is", "are", "be", "get", "gets"}) && !word.before(2).is({"that", "which"});
+    const bool stands_as_verb = &word == &text.verb() || word.before().is({"to", "will"}) || word.after().is(object);
+    return word.is({"as read", "as seen"}) || (word.is(harms) && stands_as_verb);
+  });
 }
 
 /// The modes of a search are things, such as "tag" and "comment", that elsewhere could be verbs.
@@ -51,7 +66,9 @@ Clearance check_parameter(const Shape::Property& parameter, const Wording& wordi
     return refuse(Obstacle::veto, "its parameter \"{}\" {}", excerpt(parameter.name), what);
   };
   if (!gets_null_query && takes_code(name, parameter.shape, wording)) return says("takes code to run");
-  if (name.first().is(effect_parameter) || is_live_switch(name, parameter.shape)) return says("suggests an effect");
+  if (name.first().is(effect_parameter) || is_live_switch(name, parameter.shape) ||
+      describes_live_harm(parameter.shape))
+    return says("suggests an effect");
   if (name.last().is(selector) &&
       offers_action(parameter.shape, name.last().is({"mode"}) && wording.name().has(searches)))
     return says("can ask for an action");

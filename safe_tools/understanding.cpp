@@ -131,15 +131,18 @@ class ClauseJudge {
  private:
   bool is_own(const Word& word) const { return has(own_words_, singular(word.text)); }
 
-  /// "Get a seat" takes one, unless something says which is meant. "Get a list" takes nothing.
+  /// "Get a seat" takes one and "List a boat" offers one, unless something says which is meant. "Get a list" takes
+  /// nothing.
   bool may_acquire(const Words& clause) const {
     const Word& verb = clause.verb();
     const auto says_which = [](const Word& word) {
       return word.is({"by", "given", "single", "specific", "specified"});
     };
     const auto is_answer = [&](int distance) { return verb.after(distance).is(answer); };
-    return one_of(singular(verb.text), {"display", "fetch", "get", "obtain", "show"}) && verb.after().is({"a", "an"}) &&
-           !takes_identifier_ && std::ranges::none_of(clause, says_which) &&
+    const auto is_plural = [&](const Word& word) { return &word > &verb && word.ends_in_s; };
+    if (!verb.after().is({"a", "an"}) || takes_identifier_ || std::ranges::any_of(clause, says_which)) return false;
+    if (singular(verb.text) == "list") return std::ranges::none_of(clause, is_plural);
+    return one_of(singular(verb.text), {"display", "fetch", "get", "obtain", "show"}) &&
            std::ranges::none_of(std::array{2, 3, 4}, is_answer);
   }
 

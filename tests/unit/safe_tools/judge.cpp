@@ -155,6 +155,10 @@ TEST_CASE("parameters give a tool away, even optional ones") {
       R"({"query": {"type": "string", "description": "A Cypher query"}})", R"({"dry_run": {"type": "boolean"}})",
       R"({"query": {"description": "A GraphQL document"}})", R"({"sqlText": {}})", R"({"python_code": {}})",
       R"({"action": {"enum": ["list", "delete"]}})", R"({"operation": {"default": "merge"}})",
+      R"({"auto_ack": {"type": "boolean", "default": true}})",
+      R"({"seen": {"type": "boolean", "default": true, "description": "Mark the returned messages as read"}})",
+      R"({"once": {"type": "boolean", "description": "Whether to delete entries afterwards"}})",
+      R"({"keep": {"type": "boolean", "default": false, "description": "Unless true, the notes are deleted"}})",
       R"({"mark_seen": {"type": "boolean"}})", R"({"include_secrets": {"type": "boolean", "default": true}})");
   CAPTURE(properties);
   CHECK(verdict_on(read_only(taking(tool("list_boats"), properties))).reason.starts_with("its parameter"));
@@ -164,6 +168,19 @@ TEST_CASE("a query is code if the description names its language, unless a searc
   const auto description = "Finds the boats of the fleet. Knows about SQL.";
   CHECK_FALSE(callable(taking(tool("get_boats", description), R"({"query": {"type": "string"}})")));
   CHECK(callable(taking(tool("search_boats", description), R"({"query": {"type": "string"}})")));
+}
+
+TEST_CASE("a switch passes if it is off, or if its description only names a state") {
+  const std::string rest = GENERATE(R"("default": false, "description": "Mark them as read")",
+                                    R"("default": true, "description": "Include empty and deleted boats")",
+                                    R"("description": "Include the boats that are archived")");
+  CAPTURE(rest);
+  CHECK(callable(taking(tool("list_boats"), R"({"all": {"type": "boolean", )" + rest + "}}")));
+}
+
+TEST_CASE("to list one thing may be to offer it") {
+  CHECK_FALSE(callable(tool("list_item", "List an item for sale.")));
+  CHECK(callable(tool("list_items", "List a shop's items for sale.")));
 }
 
 TEST_CASE("harmless parameters with alarming names pass") {
