@@ -36,6 +36,21 @@ Sample sample_of(const ServerResult& server, int64_t at_ms) {
   return {at_ms, shown_status(server), static_cast<int32_t>(latency_ms)};
 }
 
+/// What became of a result's tool calls and checks.
+enum class Calls { none, passed, failed };
+
+Calls calls_in(const ServerResult& server) {
+  Calls worst = Calls::none;
+  const auto add = [&](bool failed) { worst = std::max(worst, failed ? Calls::failed : Calls::passed); };
+  for (const Step* call : server.probe ? server.probe->calls() : std::vector<const Step*>())
+    add(call->error() != nullptr);
+  for (const Expectation& one : server.expectations) {
+    if (one.kind == Expectation::Kind::check && one.outcome != Expectation::Outcome::not_run)
+      add(one.outcome == Expectation::Outcome::broken && server.fails_run());
+  }
+  return worst;
+}
+
 /// A result from the future would hide every real one until then.
 Result<int64_t> time_of(const std::string& timestamp, const Path& file) {
   constexpr Millis clock_skew = 10min;
@@ -117,8 +132,8 @@ void Joiner::Track::absorb(Track other) {
 Joiner::Track::Kept Joiner::Track::deciding() && {
   if (!failed_call || newest.result.fails_run() || newest.sample == newest_call) return std::move(newest);
   if (!failed_call->result.has(code::failure_kept)) {
-    failed_call->result.findings.push_back(code::failure_kept(
-        "A later run, at {}, called no tool, so this failure still counts.", newest.result.tested_at));
+    failed_call->result.findings.push_back(
+        code::failure_kept("A later run, at {}, made no call, so this failure still counts.", newest.result.tested_at));
   }
   return std::move(*failed_call);
 }
@@ -131,6 +146,8 @@ Result<void> Joiner::add(const Path& file) {
         "{} is damaged: it has a finding code or a latency that no run writes.\nRemove it, or leave it out.",
         file.string());
 
+  // Whether a shard is missing is worked out anew.
+  std::erase_if(run.findings, [](const Finding& one) { return !one.is_error() || one.is(code::shard_missing); });
   std::map<Key, size_t> alike;
   for (size_t place = 0; ServerResult & server : std::exchange(run.servers, {})) {
     const ServerIdentity& identity = server.identity;
@@ -138,13 +155,12 @@ Result<void> Joiner::add(const Path& file) {
             identity.address_id.empty() ? identity.address : identity.address_id, 0};
     std::get<size_t>(key) = alike[key]++;
     const Sample sample = sample_of(server, TRY(time_of(server.tested_at, file)));
-    const auto calls = server.probe ? server.probe->calls() : std::vector<const Step*>();
-    const bool has_failed_call = std::ranges::any_of(calls, [](const Step* call) { return call->error() != nullptr; });
-    Track track{.newest = {std::move(server), sample, run.duration_ms},
-                .newest_call = calls.empty() ? Sample{} : sample,
+    const Calls calls = calls_in(server);
+    Track track{.newest = {std::move(server), sample, run.duration_ms, run.findings},
+                .newest_call = calls == Calls::none ? Sample{} : sample,
                 .first_seen = {sample.at_ms, place++},
                 .history = {sample}};
-    if (has_failed_call) track.failed_call = track.newest;
+    if (calls == Calls::failed) track.failed_call = track.newest;
     if (const auto [known, is_new] = tracks_.try_emplace(key, std::move(track)); !is_new)
       known->second.absorb(std::move(track));  // NOLINT(bugprone-use-after-move): try_emplace has left it alone
   }
@@ -199,6 +215,10 @@ Result<Joined> Joiner::finish(const Texts& only) && {
     history.erase(std::unique(history.begin(), history.end()), history.end());
     Track::Kept deciding = std::move(tracks[position]).deciding();
     joined.run.servers.push_back(std::move(deciding.result));
+    for (Finding& error : deciding.run_errors) {
+      if (std::ranges::count(joined.run.findings, error.message, &Finding::message) == 0)
+        joined.run.findings.push_back(std::move(error));
+    }
     joined.run.duration_ms = std::max(joined.run.duration_ms, deciding.run_ms);  // shards run side by side
   }
   point_to_failed_namesakes(joined.run.servers);

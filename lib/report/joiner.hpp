@@ -25,15 +25,16 @@ class Joiner {
  private:
   /// The results that are certainly of one server.
   struct Track {
-    /// A result, and how long its run took.
+    /// A result, and what is known of its run.
     struct Kept {
       ServerResult result;
       Sample sample;
       int64_t run_ms = 0;
+      Findings run_errors;
     };
     Kept newest;
-    Sample newest_call;                     ///< of the results in which a tool was called
-    std::optional<Kept> failed_call;        ///< that result, if its call failed
+    Sample newest_call;                     ///< of the results in which a tool was called or a check ran
+    std::optional<Kept> failed_call;        ///< that result, if that failed
     std::pair<int64_t, size_t> first_seen;  ///< when, and where in that report
     History history;
 

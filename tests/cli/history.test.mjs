@@ -120,6 +120,25 @@ test('a run with --no-call does not clear a failed call', async (t) => {
   assertVerdict(JSON.parse(run.stdout).servers[0], 'failed', ['tool-error', 'failure-kept']);
 });
 
+test('nor does it clear a failed check of a resource', async (t) => {
+  const sandbox = new Sandbox(t);
+  const mock = await serve(t, { on: { 'resources/read': () => ({ contents: [{ uri: 'shop://readme', text: 'Hello' }] }) } });
+  sandbox.write('safe.json', { servers: { mock: { checks: [{ resource: 'shop://readme', expect: { text: ['Bye'] } }] } } });
+  for (const flags of [[], ['--no-call']]) await sandbox.run([mock.url, '--safe-tools', 'safe.json', ...flags]);
+  const run = await sandbox.run(['report', 'reports', '--json']);
+  assertVerdict(JSON.parse(run.stdout).servers[0], 'failed', ['expectation-failed', 'failure-kept']);
+});
+
+test("a run's own error counts until its servers have newer results", async (t) => {
+  const findings = [{ code: 'file-unwritable', effect: 'untested', message: 'Cannot write base.json.' }];
+  const refused = { ...saved(0, entry('a'), entry('b')), findings };
+  for (const [later, exit] of [[[], 2], [[entry('a')], 2], [[entry('a'), entry('b')], 0]]) {
+    const run = await smoke(t, ['report', 'runs', '--json'], { files: folderOf([refused, saved(1, ...later)]) });
+    assertExit(run, exit);
+    assert.equal(JSON.parse(run.stdout).findings.length, exit / 2);
+  }
+});
+
 test('a missing shard exits 2, and the outputs say so', async (t) => {
   const files = folderOf([{ ...saved(0, entry('a')), shards: [{ number: 1, of: 2 }] }]);
   const run = await smoke(t, ['report', 'runs', ...EVERY_FILE], { files });
