@@ -40,6 +40,8 @@ Result<std::string> sign_in_directly(const mcp::Context& context, const ServerSp
   if (oauth.has_credentials() && !oauth.has_signed_in()) return "is signed in already";
   if (!oauth.has_credentials() && !TRY(oauth.sign_in_unasked(findings)))
     return "asked for no sign-in, and publishes no OAuth metadata";
+  if (oauth.uses_client_credentials())
+    return "takes these client credentials. Nothing is stored, so give them to each run";
   return "is signed in. " + auth::outlook(*oauth.grant());
 }
 

@@ -19,6 +19,7 @@ struct OAuthClient {
   std::string secret;
   ClientAuth method = ClientAuth::none;
   bool repeats_id = false;  ///< in the form, beside the Basic header
+  bool is_given = false;    ///< by the user, and not registered by us
 
   bool operator==(const OAuthClient&) const = default;
 };

@@ -46,13 +46,17 @@ OAuth::OAuth(net::Url server, OAuthSettings settings, std::vector<std::string> l
   if (grant_ && !mismatch(*grant_, settings_).empty()) ignore_stored_grant();
 }
 
-/// `login` makes no tool call, so its command repeats what only the challenge to one may have said.
+/// `login` starts afresh and makes no tool call. So its command repeats the stored client and scopes, and what only the
+/// challenge to a call may have said.
 Finding OAuth::with_login_hint(const Finding& finding, const Challenge& challenge, const Provider& provider) const {
   std::vector<std::string> command = login_command_;
   const auto add = [&](const char* flag, const std::string& value) {
     command.insert(command.end(), {flag, excerpt(value, 2000)});
   };
-  const bool said_only_here = !challenge.scopes.empty() || provider.found_only_by_challenge;
+  const bool repeats_client = grant_ && grant_->client.is_given && settings_.client_id.empty();
+  if (repeats_client) add("--client-id", grant_->client.id);
+  const bool said_only_here =
+      !challenge.scopes.empty() || provider.found_only_by_challenge || (grant_ && !grant_->scopes.empty());
   if (const auto scopes = scopes_for(challenge, provider); said_only_here && scopes != settings_.scopes) {
     add("--scope", join(scopes, " "));
   }
@@ -60,7 +64,8 @@ Finding OAuth::with_login_hint(const Finding& finding, const Challenge& challeng
   if (provider.found_only_by_challenge && settings_.resource.empty()) add("--resource", provider.resource);
   const bool masked = std::ranges::any_of(
       login_command_, [](const std::string& word) { return contains(word, "://") && !opaque_parts(word).empty(); });
-  const std::string note = masked ? "Fill in what is masked from the URL that you gave. " : "";
+  std::string note = masked ? "Fill in what is masked from the URL that you gave. " : "";
+  if (repeats_client) note += "If you gave a --client-secret or a --redirect-uri, add it again. ";
   return finding.with_hint(note + "Sign in with: " + shell_join(command));
 }
 

@@ -16,6 +16,7 @@ class OAuth : public mcp::Authorizer {
   bool has_credentials() const override { return grant_.has_value(); }
   Result<bool> handle_refusal(const Evidence& refusal, const net::Pool& connections, Findings& findings) override;
 
+  bool uses_client_credentials() const { return settings_.client_credentials; }
   /// For `login`, which starts afresh. The stored grant stays until a new one replaces it.
   void ignore_stored_grant() {
     if (grant_) former_ = std::exchange(grant_, std::nullopt);

@@ -83,7 +83,11 @@ Result<OAuthClient> register_client(const Provider& provider, const std::string&
 /// In the order that the specification gives.
 Result<OAuthClient> choose_client(const Provider& provider, const std::string& redirect_uri, const Grant& grant,
                                   const OAuthSettings& settings, const AuthContext& context) {
-  if (!settings.client_id.empty()) return given_client(settings.client_id, provider, settings);
+  if (!settings.client_id.empty()) {
+    OAuthClient client = given_client(settings.client_id, provider, settings);
+    client.is_given = true;
+    return client;
+  }
   if (!settings.client_metadata_url.empty() && provider.takes_metadata_documents)
     return given_client(settings.client_metadata_url, provider, settings);
   return register_client(provider, redirect_uri, grant, context);

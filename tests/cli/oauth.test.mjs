@@ -378,6 +378,12 @@ test('client credentials work behind a proxy that closes each connection without
   assertVerdict((await smoke(t, [provider.url, ...AS_CI_CLIENT])).server, 'passed');
 });
 
+test('login with client credentials says that it stores nothing', async (t) => {
+  const run = await login(new Sandbox(t), (await serveProtected(t)).url, ...AS_CI_CLIENT);
+  assertExit(run, 0);
+  assert.match(run.stdout, /Nothing is stored/);
+});
+
 test('client credentials with a secret from a file store nothing and leak nothing', async (t) => {
   const provider = await serveProtected(t, { metadata: () => ({ token_endpoint_auth_methods_supported: ['client_secret_post'] }) });
   const args = [provider.url, '--client-credentials', '--client-id', 'ci', '--client-secret', '@secret', '-v'];

@@ -69,6 +69,16 @@ test('a refused refresh fails with the login command; an outage does not blame c
   assert.equal(sandbox.read(VAULT), stored);
 });
 
+test('the command for a lapsed sign-in repeats its scopes, and a client that the user gave', async (t) => {
+  for (const client of [[], ['--client-id', 'mine']]) {
+    const [provider, sandbox] = [await serveProtected(t), new Sandbox(t)];
+    assertExit(await sandbox.run(['login', provider.url, ...client, '--scope', 'read'], { env: { BROWSER } }), 0);
+    for (const tokens of [provider.access, provider.refresh]) tokens.clear();
+    const { hint } = (await sandbox.run([provider.url])).server.findings[0];
+    assert.ok(hint.endsWith(['mcp-smoke login', provider.url, ...client, '--scope read'].join(' ')), hint);
+  }
+});
+
 test('a run blames a client that the provider refuses', async (t) => {
   const { provider, sandbox } = await signedIn(t);
   provider.access.clear();
