@@ -23,11 +23,12 @@ struct Sender {
   Findings faults;
   bool all_succeeded = true;
 
-  /// An error from the server does not stop the later requests. A request that got no answer does.
+  /// An error from the server does not stop the later requests. A request that got no answer does, and so does a
+  /// reader that has gone.
   Result<void> send_all(UserRequests batch, const NextRequests& next) {
     while (!batch.empty()) {
       for (const UserRequest& request : batch) {
-        if (!print_reply(request, send(request))) return {};
+        if (!print_reply(request, send(request)) || !session.context.run.console.out.text) return {};
       }
       batch = TRY(next());
     }

@@ -1,5 +1,6 @@
 #include "base/codes.hpp"
 #include "base/credentials.hpp"
+#include "base/regex.hpp"
 #include "cmd/answerers.hpp"
 #include "cmd/commands.hpp"
 #include "platform/system.hpp"
@@ -23,7 +24,10 @@ Result<Exit> dispatch(Run& run, const Texts& arguments, Options& options) try {
   return fail(code::internal_error("{}", error.what()));
 }
 
-void explain(Run& run, const Finding& error, const Texts& arguments, const report::Outputs& outputs) {
+void explain(Run& run, const Finding& error, Texts arguments, const report::Outputs& outputs) {
+  // The name of a variable is no secret, and the error may be about it.
+  static const Regex reference(R"((?<![^\s=:/])(?:\$\{\w+\}|\{\{\w+\}\})(?![^&/@]))");
+  for (std::string& argument : arguments) argument = reference.replace(argument, "x");
   // On a command line that has gone wrong, any word may be a secret that has lost its place.
   run.secrets.add(secrets_in_arguments(arguments));
   for (std::string_view previous; const std::string& argument : arguments) {

@@ -218,6 +218,15 @@ test('call - answers a line before the next is written, and a bad line ends the 
   assert.equal(mock.sessions.size, 0);
 });
 
+test('call - stops once its output is closed', async (t) => {
+  const mock = await serve(t);
+  const run = new Sandbox(t).start(['call', mock.url, '-'], { input: 'pipe' });
+  run.child.stdout.destroy();
+  run.child.stdin.end('{"method": "ping"}\n'.repeat(5));
+  assertExit(await run.done, 2);
+  assert.equal(mock.received('ping').length, 1);
+});
+
 test('call - sends nothing after a request that got no answer', async (t) => {
   const mock = await serve(t, { on: { 'vendor/charge': (x) => x.cut() } });
   assertExit(await piped(t, ['call', mock.url, '-'], '{"method": "vendor/charge"}\n{"method": "ping"}\n'), 1);

@@ -14,6 +14,7 @@ const cases = {
   'a parameter of the scheme': (url) => [url, '-H', `Authorization: Token token="${SECRET}"`],
   'a variable named after a header': () => ['mcp.json'],
   'a key that reads like a word': (url) => [`${url}?key=correcthorse`],
+  'a short key in a URL': (url) => [`${url}?key=hunter2`],
   'a key too short to mask everywhere': (url) => [url, '-H', 'X-API-Key: q7z'],
 };
 for (const slip of [
@@ -46,7 +47,7 @@ for (const [name, args] of Object.entries(cases)) {
     const server = await serve(t, { http: (x) => x.respond(401, given.includes(SECRET) ? `bad token ${SECRET}` : '') });
     const run = await smoke(t, [...args(server.url), '-v'], { files: { 'mcp.json': { mcpServers: { echoing } } } });
     assert.equal(run.exit, 1);
-    assert.doesNotMatch(run.everything, new RegExp(`${SECRET}|correcthorse|q7z`));
+    assert.doesNotMatch(run.everything, new RegExp(`${SECRET}|correcthorse|hunter2|q7z`));
   });
 }
 
@@ -67,4 +68,11 @@ test('a printed command hides a --var that no server came to use', async (t) => 
 test('a printed command has a variable for each secret', async (t) => {
   const run = await smoke(t, ['--', 'false', 'Zx81kQp0LmN4vB7tYw', 'Hh72jdK9sLq0PzX5cV']);
   assert.match(run.log, /false "\$MCP_SECRET" "\$MCP_SECRET_2"$/m);
+});
+
+test('an unset variable is named, however much it looks like a secret', async (t) => {
+  const url = 'http://127.0.0.1:1/mcp';
+  for (const flags of [['-H', 'Authorization: Bearer ${GITHUB_TOKEN}'], ['--client-id', 'ci', '--client-secret={{GITHUB_TOKEN}}']]) {
+    assert.match((await smoke(t, [url, ...flags])).stderr, /The variable GITHUB_TOKEN is not set/);
+  }
 });
