@@ -36,6 +36,19 @@ Result<Fleet> list_and_select(const PlanRequest& request, std::span<const std::s
   return fleet;
 }
 
+auto refuse_unmatched(const BaselineFile& baseline, const Fleet& fleet) {
+  const std::string saved = baseline.servers.empty() ? "" : baseline.servers.front().identity.name;
+  const std::string nearest = ServerIndex(fleet.identities()).nearest(saved, 1);
+  const std::string why = saved.empty() ? "it has no server"
+                          : saved == nearest
+                              ? fmt::format("its \"{}\" had other arguments or another address", saved)
+                              : fmt::format(R"(it has "{}", and the nearest here is "{}")", saved, nearest);
+  return cannot_run(
+      "The baseline {} matches none of this run's servers: {}.\n"
+      "Name the servers as they were named when it was written, or add them with --update-baseline.",
+      baseline.path.string(), why);
+}
+
 /// Gives each server its entry. Returns a note about the entries that are left over.
 Result<Findings> bind_baseline(Fleet& fleet, BaselineFile baseline) {
   auto pairs = pair_up(fleet.identities(), identities_of(baseline.servers), Addresses::may_differ);
@@ -44,13 +57,7 @@ Result<Findings> bind_baseline(Fleet& fleet, BaselineFile baseline) {
     if (fleet.named.size() == 1 && baseline.servers.size() == 1) {
       pairs[fleet.named.front()] = 0;
     } else {
-      const std::string has =
-          baseline.servers.empty() ? "no server" : fmt::format("\"{}\"", baseline.servers.front().identity.name);
-      const std::string nearest = ServerIndex(fleet.identities()).nearest(has, 1);
-      return cannot_run(
-          "The baseline {} matches none of this run's servers: it has {}, and the nearest here is \"{}\".\n"
-          "Name the servers as they were named when it was written, or add them with --update-baseline.",
-          baseline.path.string(), has, nearest);
+      return refuse_unmatched(baseline, fleet);
     }
   }
 
@@ -64,7 +71,7 @@ Result<Findings> bind_baseline(Fleet& fleet, BaselineFile baseline) {
   for (size_t position = 0; position < used.size(); ++position) {
     if (!used[position]) unused.push_back(baseline.servers[position].identity.name);
   }
-  if (unused.empty() || baseline.is_updated) return {};
+  if (unused.empty()) return {};
   return Findings{code::entry_unused("The baseline {} also has {}, which is not among this run's servers.",
                                      baseline.path.string(), list_some(unused))};
 }

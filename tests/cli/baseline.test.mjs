@@ -72,6 +72,13 @@ test('a file that is not ours is refused before any probe, and left as it is', a
   assert.equal(mock.exchanges.length, 0);
 });
 
+test('an update for a server that has moved says that the old entry stays', async (t) => {
+  const sandbox = new Sandbox(t);
+  const [before, after] = [await serve(t), await serve(t)];
+  await sandbox.run([before.url, ...UPDATE]);
+  assert.ok((await sandbox.run([after.url, ...UPDATE])).stdout.includes(`also has ${before.url}`));
+});
+
 test('a server of the baseline that the run lacks is named, unless only some were asked for', async (t) => {
   const sandbox = new Sandbox(t);
   const entry = { type: 'http', url: (await serve(t)).url };
