@@ -30,7 +30,7 @@ Json pinned_calls(const PlannedServer& planned) {
   const safe_tools::ServerRules& rules = is_users ? policy.user : *curated;
   Json::array_t calls;
   const auto add = [&](const std::string& tool, const std::optional<Json>& arguments) {
-    if (policy.enabled && !tool.empty() && !policy.why_forbidden(tool))
+    if (planned.server.can_be_probed() && policy.enabled && !tool.empty() && !policy.why_forbidden(tool))
       calls.push_back(
           {{"tool", tool}, {"arguments", arguments.value_or(Json())}, {"source", is_users ? "user" : "curated"}});
   };
@@ -62,8 +62,20 @@ Json findings_to_json(const Findings& findings) {
   return list;
 }
 
-Json server_to_json(const PlannedServer& planned, const Forecast& forecast, const ProbeOptions& options,
-                    const Secrets& secrets) {
+/// What the real run is certain to find. For a server that will not be probed, that is its whole verdict.
+Findings known_findings(const PlannedServer& planned, VerdictPolicy policy) {
+  Observations seen{.findings = planned.server.findings, .ignored = planned.calls.user.ignore};
+  if (planned.server.can_be_probed()) {
+    policy.fail_on.clear();
+  } else {
+    seen.expectations = planned.expectations;
+  }
+  policy.own_clients = planned.server.own_clients;
+  return judge({std::move(seen)}, std::move(policy)).findings;
+}
+
+Json server_to_json(const PlannedServer& planned, const Forecast& forecast, const Findings& findings,
+                    const ProbeOptions& options, const Secrets& secrets) {
   const ServerIdentity& identity = planned.server.identity;
   const Json calls = pinned_calls(planned);
   Texts expected;
@@ -80,7 +92,7 @@ Json server_to_json(const PlannedServer& planned, const Forecast& forecast, cons
                                     {"undecidedKeys", planned.undecided_keys},
                                     {"starts", forecast.starts},
                                     {"changes", forecast.changes},
-                                    {"findings", findings_to_json(planned.server.findings)}});
+                                    {"findings", findings_to_json(findings)}});
   if (!identity.name_may_hold_secrets) shown.update({{"name", identity.name}, {"displayName", identity.display_name}});
   return shown;
 }
@@ -117,18 +129,6 @@ std::string server_as_text(const Json& server) {
   return text + findings_as_text(server, "  ") + '\n';
 }
 
-/// An entry that cannot be used would fail the real run, so it fails this one too.
-Exit exit_for_errors_in(const Plan& plan, const Texts& ignored) {
-  Exit worst = Exit::passed;
-  for (const PlannedServer& planned : plan.servers) {
-    for (const Finding& finding : planned.server.findings) {
-      if (finding.is_error() && !is_ignored(finding, ignored) && !is_ignored(finding, planned.calls.user.ignore))
-        worst = std::max(worst, exit_for(finding));
-    }
-  }
-  return worst;
-}
-
 }  // namespace
 
 Result<Exit> print_plan(Run& run, const Options& options, const Stream& out) {
@@ -146,11 +146,18 @@ Result<Exit> print_plan(Run& run, const Options& options, const Stream& out) {
                                        {"changes", first_changes},
                                        {"findings", findings_to_json(planned.plan.findings)},
                                        {"servers", Json::array()}});
-  for (size_t index = 0; index < forecasts.size(); ++index)
-    plan["servers"].push_back(server_to_json(servers[index], TRY(forecasts[index]), options.run.probe, run.secrets));
+  Exit exit = Exit::passed;
+  for (size_t index = 0; index < forecasts.size(); ++index) {
+    const Findings findings = known_findings(servers[index], options.run.verdict);
+    for (const Finding& finding : findings) {
+      if (finding.is_error()) exit = std::max(exit, exit_for(finding));
+    }
+    plan["servers"].push_back(
+        server_to_json(servers[index], TRY(forecasts[index]), findings, options.run.probe, run.secrets));
+  }
   if (options.outputs.json) {
     out.text << dump_pretty(plan) << '\n';
-    return exit_for_errors_in(planned.plan, options.run.verdict.ignored);
+    return exit;
   }
   for (const std::string& change : texts_at(plan, "changes"))
     out.text << "First, on the gateway: " << printable(change) << "\n\n";
@@ -161,7 +168,7 @@ Result<Exit> print_plan(Run& run, const Options& options, const Stream& out) {
                           options.run.limit
                               ? fmt::format(", of which --limit lets the first {} be probed", *options.run.limit)
                               : "");
-  return exit_for_errors_in(planned.plan, options.run.verdict.ignored);
+  return exit;
 }
 
 }  // namespace smoke::cmd

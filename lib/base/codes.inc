@@ -145,6 +145,7 @@ CODE(curated_tool_unused, "curated-tool-unused", note, "If the tool was renamed,
 CODE(expectation_failed, "expectation-failed", failure, "Check the server, or update its entry in the --safe-tools file.")
 CODE(check_not_run, "check-not-run", failure, "The server fails because something that you asked for was not checked. Fix the cause, and run again.")
 CODE(call_not_made, "call-not-made", note, "Leave out --no-call to make the call.")
+CODE(call_limit_reached, "call-limit-reached", warning, "Call the rest with checks in a --safe-tools file, or put tools that you do not need under \"never\".")
 CODE(never_unmatched, "never-unmatched", warning, "Correct the pattern in the --safe-tools file, or remove it.")
 CODE(second_session_failed, "second-session-failed", failure, "Make a new server and transport for each session, or run without sessions.")
 CODE(ends_with_session, "ends-with-session", failure, "When a session ends, close only its transport, and not the whole server.")

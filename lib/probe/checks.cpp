@@ -6,6 +6,7 @@
 #include "probe/offers.hpp"
 #include "safe_tools/blame.hpp"
 #include "schema/validate.hpp"
+#include "schema/walk.hpp"
 
 namespace smoke {
 namespace {
@@ -15,6 +16,22 @@ using safe_tools::Check;
 StepKind step_for(const Check& check) {
   if (!check.tool.empty()) return StepKind::tools_call;
   return check.prompt.empty() ? StepKind::resources_read : StepKind::prompts_get;
+}
+
+/// The name of the field that a pointer leads to, or of the list that holds it: "tokens" for /user/tokens/0.
+std::string field_at(const std::string& pointer) {
+  Texts parts = split(pointer, '/');
+  std::erase_if(parts, [](const std::string& part) { return integer(part).has_value(); });
+  return parts.empty() ? "" : parts.back();
+}
+
+/// Whether an error says that the server is broken, whatever the arguments were.
+bool is_breakdown(const Evidence& refusal, const std::string& said) {
+  const cause::Diagnosis diagnosis = cause::diagnose(said);
+  if (diagnosis.is_servers_own() || refusal.has_rpc_code(mcp::rpc_code::method_not_found)) return true;
+  // The SDKs give this code to whatever a handler throws, also to "no such order".
+  return refusal.has_rpc_code(mcp::rpc_code::internal_error) && diagnosis.cause == Cause::unknown &&
+         !says_not_found(said);
 }
 
 /// Runs the checks of one server, and holds the values that they keep.
@@ -47,14 +64,17 @@ class Checker {
     const auto tool = std::ranges::find(session_.tools, check.tool, &safe_tools::Tool::name);
     const auto call = check.tool.empty() ? std::nullopt : std::optional(TRY(call_of(check, tool, step)));
 
+    const bool is_first_call = !session_.called.contains(check.tool);
     const auto start = Clock::now();
     const auto reply = call ? send_call(session_, *tool, *call, step) : read(check, step);
     const Millis took = since(start);
+    // An error shows nothing of the tool's real work, so --all must still call it.
+    if (check.expects_error && is_first_call) session_.called.erase(check.tool);
     session_.recorder.keep_result(mcp::Recorder::Need::for_checks);
     const Json result = TRY(check.expects_error ? as_error(check, reply, step) : reply);
     if (check.expects_error) {
       const std::string said = mcp::text_of_blocks(result);
-      if (check.expect_text.empty() && cause::diagnose(said).is_servers_own() &&
+      if (check.expect_text.empty() && is_breakdown(reply ? Evidence() : reply.error().evidence, said) &&
           !(call && safe_tools::blames_arguments(*tool, *call, said))) {
         return fail(code::tool_error("{} was to return an error, but this one is not about its arguments: {}",
                                      check.subject(), excerpt(said, 500))
@@ -119,9 +139,13 @@ class Checker {
 
   Result<void> check_data(const Check& check, const Json& data) {
     const auto part_at = [&](const std::string& pointer) -> Result<Json> {
-      if (const Json* part = schema::resolve_pointer(data, "#" + replace_all(pointer, "%", "%25"))) return *part;
-      return fail(
-          code::expectation_failed("The result of {} has no {}. It is {}.", check.subject(), pointer, shown(data)));
+      const Json* part = schema::resolve_pointer(data, "#" + replace_all(pointer, "%", "%25"));
+      if (part == nullptr)
+        return fail(
+            code::expectation_failed("The result of {} has no {}. It is {}.", check.subject(), pointer, shown(data)));
+      // Apart from its key, a value is no longer recognised as a secret.
+      if (part->is_primitive()) session_.run.secrets.add(secrets_in_variable(field_at(pointer), as_text(*part)));
+      return *part;
     };
     for (const auto& [pointer, expected] : members_at(check.equals)) {
       const Json part = TRY(part_at(pointer));
@@ -147,6 +171,11 @@ class Checker {
       return fail(
           code::expectation_failed("The result of {} is not JSON, so it cannot fit its check's schema. It is {}.",
                                    check.subject(), shown(data)));
+    if (const auto unknown = schema::first_unknown_keyword(check.schema)) {
+      return fail(code::expectation_failed("The schema in the check of {} has an unknown keyword: {}.", check.subject(),
+                                           excerpt(*unknown))
+                      .with_hint(R"(Correct it in the --safe-tools file. A result's fields go under "properties".)"));
+    }
     const schema::Validation verdict = schema::validate(check.schema, data);
     if (verdict.outcome == schema::Validity::valid) return {};
     if (verdict.outcome == schema::Validity::not_checked) {

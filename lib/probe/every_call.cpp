@@ -1,4 +1,5 @@
 // --all: every safe tool once, with the identifiers that the server itself has shown.
+#include "base/codes.hpp"
 #include "base/regex.hpp"
 #include "probe/calls.hpp"
 
@@ -81,7 +82,12 @@ class Scout {
   bool broken_ = false;
 };
 
-bool may_go_on(const Session& session) { return session.called.size() < max_calls && !session.connection_failed(); }
+/// The user's own calls do not count, so that checks can cover what the limit leaves out.
+bool may_go_on(const Session& session) {
+  const auto is_chosen = [](const Step* made) { return made->call->source != safe_tools::Tier::user; };
+  return std::cmp_less(std::ranges::count_if(session.result.calls(), is_chosen), max_calls) &&
+         !session.connection_failed();
+}
 
 /// The order of the calls. One may wait for an identifier, and one that reads only the server itself could hide an
 /// outage.
@@ -104,14 +110,23 @@ bool make_new_calls(Session& session, const safe_tools::Choice& choice, Turn tur
 void explain_the_rest(Session& session, const safe_tools::Choice& choice) {
   std::map<std::string_view, const safe_tools::ToolDecision*> decisions;
   for (const auto& decision : choice.decisions) decisions.emplace(decision.tool, &decision);
+  std::set<std::string> sent;
+  for (const Step* made : session.result.calls()) sent.insert(made->call->tool);
+  Texts over_limit;
   const auto why = [&](const std::string& tool) -> std::string {
     if (!decisions.contains(tool)) return "its x-mcp-header is invalid";
     if (!decisions.at(tool)->callable) return decisions.at(tool)->reason;
-    return session.connection_failed() ? "an earlier call got no answer" : "the limit on calls was reached";
+    if (session.connection_failed()) return "an earlier call got no answer";
+    over_limit.push_back(tool);
+    return "the limit on calls was reached";
   };
   for (const ToolSignature& tool : session.result.tools.value_or(std::vector<ToolSignature>())) {
-    if (!session.called.contains(tool.name)) session.result.uncalled.push_back({tool.name, why(tool.name)});
+    if (!sent.contains(tool.name)) session.result.uncalled.push_back({tool.name, why(tool.name)});
   }
+  if (over_limit.empty()) return;
+  session.notes.add(code::call_limit_reached("--all stopped at its limit of {} calls, and did not call {}: {}.",
+                                             max_calls, count_of(over_limit.size(), "safe tool"),
+                                             excerpt(list_some(over_limit), 400)));
 }
 
 }  // namespace

@@ -1,7 +1,8 @@
 // Holds what the user wrote about a server's tools to the tools that it lists.
 #include "base/codes.hpp"
 #include "base/patterns.hpp"
-#include "probe/calls.hpp"
+#include "probe/offers.hpp"
+#include "probe/uri_template.hpp"
 
 namespace smoke {
 namespace {
@@ -15,14 +16,18 @@ bool is_near_miss(const std::string& pattern, const std::string& tool) {
 
 void check_never_patterns(Session& session, const Texts& listed) {
   Texts& never = session.calls.user.never;
+  std::optional<Texts> offers;  // listed only for a pattern that fits no tool
   for (const std::string& pattern : Texts(never)) {
-    const auto fits = [&](const std::string& tool) { return fits_pattern(lower(tool), lower(pattern)); };
+    const auto fits = [&](const std::string& name) { return fits_pattern(lower(name), lower(pattern)); };
+    const auto fits_offer = [&](const std::string& name) { return fits(name) || UriTemplate(name).fits(pattern); };
     if (std::ranges::any_of(listed, fits)) continue;
+    if (!offers) offers = list_offer_names(session);
+    if (std::ranges::any_of(*offers, fits_offer)) continue;
     Texts misspelt;
     std::ranges::copy_if(listed, std::back_inserter(misspelt), std::bind_front(is_near_miss, pattern));
     append(never, misspelt);
     session.notes.add_distinct(code::never_unmatched(
-        R"("{}" under "never" matches none of its tools.{})", pattern,
+        R"("{}" under "never" matches none of its tools, resources or prompts.{})", pattern,
         misspelt.empty() ? "" : fmt::format(" In case it means {}, that was not called either.", list_some(misspelt))));
   }
 }

@@ -5,7 +5,7 @@
 #include <unordered_map>
 
 #include "base/text.hpp"
-#include "schema/validate.hpp"
+#include "schema/keyword.hpp"
 
 namespace smoke::schema {
 namespace {
@@ -21,6 +21,17 @@ bool holds_subschemas(std::string_view keyword) {
   return one_of(keyword, {"allOf", "anyOf", "oneOf", "not", "if", "then", "else", "items", "prefixItems",
                           "additionalItems", "unevaluatedItems", "contains", "additionalProperties",
                           "unevaluatedProperties", "propertyNames", "contentSchema"});
+}
+
+bool is_known(std::string_view name, std::optional<Draft> dialect) {
+  const auto is_it = [&](const Keyword& keyword) {
+    return keyword.name == name && (!keyword.only_in || !dialect || keyword.only_in == dialect);
+  };
+  return std::ranges::any_of(assertions(), is_it) || std::ranges::any_of(applicators(), is_it) ||
+         holds_definitions(name) || name.starts_with("x-") ||
+         one_of(name, {"$schema", "$id", "$anchor", "$dynamicAnchor", "$comment", "title", "description", "default",
+                       "examples", "deprecated", "readOnly", "writeOnly", "contentEncoding", "contentMediaType",
+                       "contentSchema"});
 }
 
 }  // namespace
@@ -54,6 +65,16 @@ std::string SchemaTree::pointer_to(const Node& node) const {
   if (&node == nodes_.data()) return "";
   const std::string key = node.key ? "/" + pointer_token(*node.key) : "";
   return fmt::format("{}/{}{}", pointer_to(nodes_[node.parent]), node.keyword, key);
+}
+
+std::optional<std::string> first_unknown_keyword(const Json& root) {
+  const SchemaTree tree(root);
+  for (const auto dialect = dialect_of(root); const SchemaTree::Node& node : tree.nodes()) {
+    for (const auto& [name, value] : members_at(*node.value)) {
+      if (!is_known(name, dialect)) return tree.pointer_to(node) + "/" + pointer_token(name);
+    }
+  }
+  return std::nullopt;
 }
 
 // Removes each subschema that nothing leads to, until none is left or only cycles are. It does not recurse, since a

@@ -36,6 +36,9 @@ class SchemaTree {
   std::vector<Node> nodes_;
 };
 
+/// The pointer of a keyword that validation would pass over, such as "/items/requried". Annotations are known.
+std::optional<std::string> first_unknown_keyword(const Json& root);
+
 /// Whether some `$ref` that the root uses leads back to itself, as in the schema of a tree.
 bool has_reference_cycle(const Json& root);
 

@@ -21,7 +21,9 @@ void weigh(Finding& finding, const Scale& scale) {
     if (finding.effect < before && finding.impact->stops_most) finding.message += " Its own client is known to cope.";
     if (finding.effect > before && finding.is_error()) finding.message += " That affects a client of --client.";
   }
-  if (is_ignored(finding, scale.ignored)) {
+  // A run that was cut short, or is unusable, must not pass for having that ignored.
+  const bool about_run = finding.is(code::interrupted, code::deadline_passed) || exit_for(finding) == Exit::unusable;
+  if (has(scale.ignored, finding.code) && !about_run) {
     finding.ignored = finding.effect != Effect::note;
     finding.effect = Effect::note;
     finding.message += " Ignored, because of --ignore or its --safe-tools entry.";
@@ -117,12 +119,6 @@ Texts reasons_to_fail(const ServerResult& server, const VerdictPolicy& policy) {
 }
 
 }  // namespace
-
-bool is_ignored(const Finding& finding, const Texts& ignored_codes) {
-  // A run that was cut short, or is unusable, must not pass for having that ignored.
-  const bool about_run = finding.is(code::interrupted, code::deadline_passed) || exit_for(finding) == Exit::unusable;
-  return has(ignored_codes, finding.code) && !about_run;
-}
 
 void apply_fail_on(ServerResult& server, const VerdictPolicy& policy) {
   if (const Texts reasons = reasons_to_fail(server, policy); !reasons.empty() && !server.has_error()) {

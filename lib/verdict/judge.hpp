@@ -15,9 +15,6 @@ struct VerdictPolicy {
   Clients own_clients;  ///< those whose config file the server is in
 };
 
-/// Whether the user has asked to ignore the finding, and may.
-bool is_ignored(const Finding& finding, const Texts& ignored_codes);
-
 /// Accounts for every expectation, names the causes of the findings, weighs them by the policy, and sets the status by
 /// them.
 ServerResult judge(ServerResult seen, VerdictPolicy policy);

@@ -134,9 +134,16 @@ httpCases('--all', {
   'stops at 50 calls': {
     server: { tools: Array.from({ length: 60 }, (_, n) => readOnlyTool(`list_items_${n}`)) },
     args: ALL,
-    is: passed(),
+    is: passed('call-limit-reached'),
+    says: /did not call 10 safe tools/,
     calls: 50,
     check: ({ probe }) => assert.equal(probe.uncalled.filter(({ reason }) => /limit/.test(reason)).length, 10),
+  },
+  'does not count checks towards those 50': {
+    server: { tools: Array.from({ length: 51 }, (_, n) => readOnlyTool(`list_items_${n}`)) },
+    ...pinned({ checks: [{ tool: 'list_items_50' }] }, ALL),
+    is: passed(),
+    calls: 51,
   },
   'obeys never': { server: shop(), ...pinned({ never: ['*_ORDERS'] }, ALL), is: passed(), calls: 1 },
   'obeys skip': {
@@ -176,6 +183,24 @@ httpCases('a check', {
   'shows a value that differs': { ...checking(listing, getting({ equals: { '/total': 42 } })), ...unmet(/42, and is 4200/) },
   'names a part that is missing': { ...checking(listing, getting({ equals: { '/tax': 1 } })), ...unmet(/has no \/tax/) },
   'holds the result to a schema': { ...checking(getting({ schema: { required: ['tax'] } }, 'O-7')), ...unmet(/required/) },
+  'fails on a misspelt keyword in its schema': {
+    ...checking(getting({ schema: { properties: { to: { requried: ['c'] } } } }, 'O-7')),
+    ...unmet(/unknown keyword: \/properties\/to\/requried/),
+  },
+  'fails on a keyword of another draft': {
+    ...checking(getting({ schema: { dependencies: { total: ['tax'] }, additionalItems: false } }, 'O-7')),
+    ...unmet(/unknown keyword/),
+  },
+  'takes annotations in its schema': {
+    ...checking(getting({ schema: { title: 'Order', 'x-team': 1, properties: { total: { $ref: '#/$defs/a' } }, $defs: { a: { default: 1 } } } }, 'O-7')),
+    is: passed(),
+  },
+  'masks a differing value whose key names a secret': {
+    ...checking(...['/password', '/access_token/0'].map((pointer) => getting({ equals: { [pointer]: null } }, 'O-7'))),
+    server: shop({ get_order: () => json({ password: 'plainword', access_token: ['otherword'] }) }),
+    is: failed('expectation-failed', 'expectation-failed'),
+    check: ({ run }) => assert.doesNotMatch(run.everything, /plainword|otherword/),
+  },
   'may expect an error': { ...checking(getting({ error: true, text: ['Gone'] }, 'none')), is: passed() },
   'fails if none comes': { ...checking(getting({ error: true }, 'O-7')), ...unmet(/should have returned an error/) },
   'has a time limit': {
@@ -255,7 +280,22 @@ table(
   },
 );
 
+const refusing = (code, message) => ({
+  server: { tools: TOOLS, on: { 'tools/call': (x) => x.fail(code, message) } },
+  ...pinned({ checks: [getting({ error: true }, 'O-0')] }),
+});
+
 httpCases('a check that expects an error', {
+  'leaves the real call of its tool to --all': {
+    server: shop({ get_order: ({ orderId }) => error(orderId === 'O-7' ? 'connect ECONNREFUSED' : 'Order not found') }),
+    ...pinned({ checks: [getting({ error: true }, 'none')] }, ALL),
+    is: failed('tool-error'),
+    calls: 4,
+  },
+  'is not content with a bare internal error': { ...refusing(-32603, 'Internal error'), is: failed('tool-error') },
+  'is not content with a missing handler': { ...refusing(-32601, 'Method not found'), is: failed('tool-error') },
+  'takes an internal error that says what is missing': { ...refusing(-32603, 'Order not found'), is: passed() },
+  'takes one that blames the argument': { ...refusing(-32603, 'orderId must be a UUID'), is: passed() },
   'is not content with an outage': {
     server: shop({ get_order: () => error('connect ECONNREFUSED 10.0.0.7:5432') }),
     ...pinned({ checks: [getting({ error: true }, 'none')] }),

@@ -86,6 +86,17 @@ test('--dry-run fails for an entry that would fail the run', async (t) => {
   }
 });
 
+test('--dry-run fails, as the run does, for a pin of a disabled server', async (t) => {
+  const mcpServers = { on: { type: 'http', url: (await serve(t)).url }, off: { command: 'true', disabled: true } };
+  const files = { 'mcp.json': { mcpServers }, 's.json': { servers: { off: reset } } };
+  for (const flags of [[], ['--dry-run']]) {
+    const run = await smoke(t, ['mcp.json', '--safe-tools', 's.json', ...flags], { files });
+    assertExit(run, 1);
+    assert.match(run.stdout, /check-not-run/);
+    assert.doesNotMatch(run.stdout, /\(yours\)/);
+  }
+});
+
 test('--trace shows each message and the standard error of a server, without secrets', async (t) => {
   const sandbox = new Sandbox(t);
   const server = stdioServer(sandbox, () => console.error(`using ${process.env.SHOP_API_KEY}`));
@@ -123,6 +134,26 @@ httpCases('the account', {
     ...pinned({ never: ['list_itmes'] }),
     is: skipped('never-unmatched', 'no-safe-tool', 'credentials-untested'),
     calls: 0,
+  },
+  'no pin is suggested for a tool under "never"': {
+    server: { tools: [tool('list_items')] },
+    ...pinned({ never: ['list_items'] }),
+    is: skipped('no-safe-tool', 'credentials-untested'),
+    says: /allow it there first/,
+    calls: 0,
+  },
+  'a "never" may name a resource, one under a template, or a prompt': {
+    server: {
+      on: {
+        initialize: (x) => ({ ...x.envelope().result, capabilities: { tools: {}, resources: {}, prompts: {} } }),
+        'resources/list': () => ({ resources: [{ uri: 'shop://readme', name: 'readme' }] }),
+        'resources/templates/list': () => ({ resourceTemplates: [{ uriTemplate: 'shop://orders/{id}', name: 'order' }] }),
+        'prompts/list': () => ({ prompts: [{ name: 'chase' }] }),
+      },
+    },
+    ...pinned({ never: ['shop://readme', 'shop://orders/7', 'chase', 'shop://gone'] }),
+    is: passed('never-unmatched'),
+    says: /shop:\/\/gone/,
   },
   '--no-call names the call that it prevented': {
     args: ['--no-call'],
