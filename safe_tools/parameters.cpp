@@ -1,7 +1,7 @@
 #include "safe_tools/parameters.hpp"
 
 #include "base/text.hpp"
-#include "safe_tools/shape.hpp"
+#include "safe_tools/defaults.hpp"
 
 namespace smoke::safe_tools {
 namespace {
@@ -26,27 +26,8 @@ bool takes_code(const Words& name, const Shape& shape, const Wording& wording) {
   return is_query && (wording.mentions(language, reach) || opening_words_at(shape["description"]).has(language));
 }
 
-/// "mark_as_read" or "auto_ack", unless it is plainly off.
-bool is_live_switch(const Words& name, const Shape& shape) {
-  if (shape.type() != "boolean" || shape["default"] == false) return false;
-  if (name.has(secret)) return shape["default"] == true;
-  const Word& verb = name.first().is({"also", "auto", "do", "should"}) ? name.first().after() : name.first();
-  return verb.is(acts) && !verb.ends_in_s && !verb.is(describes_use);
-}
-
-/// "Mark them as read" or "Unless true, they are deleted", said of a switch that may then do so by default.
-bool describes_live_harm(const Shape& shape) {
-  if (shape.type() != "boolean") return false;
-  const Words text = opening_words_at(shape["description"]);
-  const auto inverts = [](const Word& word) { return word.is(negation) || word.is({"unless", "otherwise"}); };
-  if (shape["default"] == false && std::ranges::none_of(text, inverts)) return false;
-  return std::ranges::any_of(text, [&](const Word& word) {
-    if (word.is_inflected("ed", harms))
-      return word.before().is({"is", "are", "be", "get", "gets"}) && !word.before(2).is({"that", "which"});
-    const bool stands_as_verb = &word == &text.verb() || word.before().is({"to", "will"}) || word.after().is(object);
-    return word.is({"as read", "as seen"}) || (word.is(harms) && stands_as_verb);
-  });
-}
+/// "include_secrets", if it is on.
+bool reveals_secrets(const Words& name, const Shape& shape) { return name.has(secret) && shape["default"] == true; }
 
 /// The modes of a search are things, such as "tag" and "comment", that elsewhere could be verbs.
 bool offers_action(const Shape& shape, bool is_search) {
@@ -60,14 +41,15 @@ bool offers_action(const Shape& shape, bool is_search) {
   });
 }
 
-Clearance check_parameter(const Shape::Property& parameter, const Wording& wording, bool gets_null_query) {
+Clearance check_parameter(const Shape::Property& parameter, ParameterContext context, const Wording& wording,
+                          bool gets_null_query) {
   const Words name = opening_words(parameter.name);
   const auto says = [&](std::string_view what) {
     return refuse(Obstacle::veto, "its parameter \"{}\" {}", excerpt(parameter.name), what);
   };
   if (!gets_null_query && takes_code(name, parameter.shape, wording)) return says("takes code to run");
-  if (name.first().is(effect_parameter) || is_live_switch(name, parameter.shape) ||
-      describes_live_harm(parameter.shape))
+  if (name.first().is(effect_parameter) || reveals_secrets(name, parameter.shape) ||
+      has_effect_by_default(parameter, context))
     return says("suggests an effect");
   if (name.last().is(selector) &&
       offers_action(parameter.shape, name.last().is({"mode"}) && wording.name().has(searches)))
@@ -79,12 +61,13 @@ Clearance check_parameter(const Shape::Property& parameter, const Wording& wordi
 template <class Check>
 Clearance check_properties(const Json& root, const Json& part, const Check& check) {
   if (!part.is_structured()) return {};
-  for (const auto& [name, schema] : members_at(part, "properties")) TRY(check(Shape::Property{name, {root, schema}}));
+  for (const auto& [name, schema] : members_at(part, "properties"))
+    TRY(check(Shape::Property{name, {root, schema}}, has(list_at(part, "required"), name)));
   for (const Json& inner : part) TRY(check_properties(root, inner, check));
   return {};
 }
 
-Clearance check_result_field(const Shape::Property& field) {
+Clearance check_result_field(const Shape::Property& field, bool /*is_required*/) {
   const Words name = opening_words(field.name);
   const bool is_secret = name.has(secret) || (name.size() == 1 && name.first().text == "token");
   if (!is_secret || one_of(field.shape.type(), {"boolean", "integer", "number"})) return {};
@@ -98,8 +81,8 @@ Clearance check_schemas(const Tool& tool, const Wording& wording) {
     return refuse(Obstacle::veto, "its schema is too large to judge");
   }
   const bool gets_null_query = sql_parameter(tool).has_value();
-  TRY(check_properties(tool.input_schema, tool.input_schema, [&](const Shape::Property& parameter) {
-    return check_parameter(parameter, wording, gets_null_query);
+  TRY(check_properties(tool.input_schema, tool.input_schema, [&](const Shape::Property& parameter, bool is_required) {
+    return check_parameter(parameter, {is_required, tool.read_only == true}, wording, gets_null_query);
   }));
   return check_properties(tool.output_schema, tool.output_schema, check_result_field);
 }

@@ -66,6 +66,12 @@ bool has_it_done(const Word& verb) {
          std::ranges::any_of(std::array{3, 4, 5}, is_deed);
 }
 
+/// "List a boat for sale" offers it, where "List a page of boats" reads.
+bool offers_it(const Word& verb) {
+  return singular(verb.text) == "list" && verb.after().is({"a", "an"}) &&
+         verb.after(3).is({"at", "for", "for sale", "on"});
+}
+
 /// The verb of a condition, as in "if the boat has sunk", is not the tool's.
 bool has_only_harmless_verbs(const Words& clause, bool has_opening_verb) {
   bool in_condition = false;
@@ -131,18 +137,15 @@ class ClauseJudge {
  private:
   bool is_own(const Word& word) const { return has(own_words_, singular(word.text)); }
 
-  /// "Get a seat" takes one and "List a boat" offers one, unless something says which is meant. "Get a list" takes
-  /// nothing.
+  /// "Get a seat" takes one, unless something says which is meant. "Get a list" takes nothing.
   bool may_acquire(const Words& clause) const {
     const Word& verb = clause.verb();
     const auto says_which = [](const Word& word) {
       return word.is({"by", "given", "single", "specific", "specified"});
     };
     const auto is_answer = [&](int distance) { return verb.after(distance).is(answer); };
-    const auto is_plural = [&](const Word& word) { return &word > &verb && word.ends_in_s; };
-    if (!verb.after().is({"a", "an"}) || takes_identifier_ || std::ranges::any_of(clause, says_which)) return false;
-    if (singular(verb.text) == "list") return std::ranges::none_of(clause, is_plural);
-    return one_of(singular(verb.text), {"display", "fetch", "get", "obtain", "show"}) &&
+    return one_of(singular(verb.text), {"display", "fetch", "get", "obtain", "show"}) && verb.after().is({"a", "an"}) &&
+           !takes_identifier_ && std::ranges::none_of(clause, says_which) &&
            std::ranges::none_of(std::array{2, 3, 4}, is_answer);
   }
 
@@ -153,7 +156,7 @@ class ClauseJudge {
     const bool tells_of_use = word.before(2).is({"when"}) && word.before().is_inflected("ing", works_out);
     const bool changes_language = word.is(foreign) && word.text.size() > 2;
     return (word.is(doubtful) && !tells_of_use) || tells_of_price || changes_language || counts_calls(word) ||
-           has_it_done(word);
+           has_it_done(word) || offers_it(word);
   }
 
   /// Of a statement that does not open with a reading verb.

@@ -150,16 +150,13 @@ TEST_CASE("a name that suggests secrets is refused") {
 }
 
 TEST_CASE("parameters give a tool away, even optional ones") {
-  const std::string properties = GENERATE(
-      R"({"sql": {"type": "string"}})", R"({"options": {"properties": {"shellCommand": {}}}})",
-      R"({"query": {"type": "string", "description": "A Cypher query"}})", R"({"dry_run": {"type": "boolean"}})",
-      R"({"query": {"description": "A GraphQL document"}})", R"({"sqlText": {}})", R"({"python_code": {}})",
-      R"({"action": {"enum": ["list", "delete"]}})", R"({"operation": {"default": "merge"}})",
-      R"({"auto_ack": {"type": "boolean", "default": true}})",
-      R"({"seen": {"type": "boolean", "default": true, "description": "Mark the returned messages as read"}})",
-      R"({"once": {"type": "boolean", "description": "Whether to delete entries afterwards"}})",
-      R"({"keep": {"type": "boolean", "default": false, "description": "Unless true, the notes are deleted"}})",
-      R"({"mark_seen": {"type": "boolean"}})", R"({"include_secrets": {"type": "boolean", "default": true}})");
+  const std::string properties =
+      GENERATE(R"({"sql": {"type": "string"}})", R"({"options": {"properties": {"shellCommand": {}}}})",
+               R"({"query": {"type": "string", "description": "A Cypher query"}})",
+               R"({"dry_run": {"type": "boolean"}})", R"({"query": {"description": "A GraphQL document"}})",
+               R"({"sqlText": {}})", R"({"python_code": {}})", R"({"action": {"enum": ["list", "delete"]}})",
+               R"({"operation": {"default": "merge"}})", R"({"auto_ack": {"type": "boolean", "default": true}})",
+               R"({"mark_seen": {"type": "boolean"}})", R"({"include_secrets": {"type": "boolean", "default": true}})");
   CAPTURE(properties);
   CHECK(verdict_on(read_only(taking(tool("list_boats"), properties))).reason.starts_with("its parameter"));
 }
@@ -170,17 +167,38 @@ TEST_CASE("a query is code if the description names its language, unless a searc
   CHECK(callable(taking(tool("search_boats", description), R"({"query": {"type": "string"}})")));
 }
 
-TEST_CASE("a switch passes if it is off, or if its description only names a state") {
-  const std::string rest = GENERATE(R"("default": false, "description": "Mark them as read")",
-                                    R"("default": true, "description": "Include empty and deleted boats")",
-                                    R"("description": "Include the boats that are archived")");
-  CAPTURE(rest);
-  CHECK(callable(taking(tool("list_boats"), R"({"all": {"type": "boolean", )" + rest + "}}")));
+TEST_CASE("a default that acts refuses a tool, unless its author marks it read-only") {
+  const std::string properties = GENERATE(
+      R"({"seen": {"type": "boolean", "default": true, "description": "Mark the returned messages as read"}})",
+      R"({"once": {"type": "boolean", "description": "Whether to delete entries afterwards"}})",
+      R"({"safe": {"type": "boolean", "default": false, "description": "If false, the notes are deleted"}})",
+      R"({"commit": {"type": "boolean", "default": true}})", R"({"auto_frob": {"type": "boolean", "default": true}})",
+      R"({"fresh": {"type": "boolean", "default": true, "description": "Pull from origin first"}})",
+      R"({"keep_unread": {"type": "boolean", "default": false}})", R"({"no_delete": {"type": "boolean"}})",
+      R"({"move_to": {"type": "string", "default": "Done"}})", R"({"after_read": {"default": "delete"}})",
+      R"({"options": {"default": {"mark_read": true}}})",
+      R"({"path": {"type": "string", "default": "a.csv", "description": "Where to save the file"}})");
+  CAPTURE(properties);
+  const auto boats = taking(tool("list_boats"), properties);
+  CHECK(verdict_on(boats).reason.ends_with("suggests an effect"));
+  CHECK(callable(read_only(boats)));
+}
+
+TEST_CASE("a default that is off, or that only shapes the answer, passes") {
+  const std::string properties = GENERATE(
+      R"({"seen": {"type": "boolean", "default": false, "description": "Mark them as read"}})",
+      R"({"all": {"type": "boolean", "default": true, "description": "Include empty and deleted boats"}})",
+      R"({"all": {"type": "boolean", "description": "Include messages marked as read"}})",
+      R"({"auto_detect": {"type": "boolean", "default": true}})", R"({"keep": {"type": "boolean", "default": true}})",
+      R"({"start": {"type": "integer", "default": 1}})", R"({"move_to": {"type": "string", "default": ""}})",
+      R"({"path": {"type": "string", "description": "Where to save the file"}})");
+  CAPTURE(properties);
+  CHECK(callable(taking(tool("list_boats"), properties)));
 }
 
 TEST_CASE("to list one thing may be to offer it") {
   CHECK_FALSE(callable(tool("list_item", "List an item for sale.")));
-  CHECK(callable(tool("list_items", "List a shop's items for sale.")));
+  CHECK(callable(tool("list_people", "List a page of people.")));
 }
 
 TEST_CASE("harmless parameters with alarming names pass") {
