@@ -2,6 +2,7 @@
 
 #include "base/codes.hpp"
 #include "model/refused_tool.hpp"
+#include "safe_tools/results.hpp"
 
 namespace smoke::model {
 namespace {
@@ -17,6 +18,10 @@ Content result_for_model(const Json& result) {
     content.text = content.images.empty() ? "[empty]" : fmt::format("[{}]", count_of(content.images.size(), "image"));
   content.text = excerpt(content.text, most_result_characters);
   return content;
+}
+
+bool is_failure(const safe_tools::Tool& tool, const Json& result) {
+  return at(result, "isError") == true || safe_tools::appraise(tool, result).reading == safe_tools::ResultKind::failure;
 }
 
 /// The state of one conversation while it runs.
@@ -57,6 +62,9 @@ struct Conversation {
     }
     if (reply->stop == Stop::refused)
       return fail(code::model_unusable("The model refused to answer.").with_hint("Change --prompt or --model."));
+    // After a tool's result, some models have nothing to add.
+    if (summary.steps == 1 && reply->tool_uses.empty() && trim(reply->text).empty())
+      return fail(code::model_unusable("The model's reply is empty.").with_hint("Change --prompt or --model."));
     return reply;
   }
 
@@ -83,7 +91,7 @@ struct Conversation {
 
     const auto reply = surroundings.call_tool(offered->tool, use.arguments);
     ToolOutcome outcome{use.id, reply ? result_for_model(*reply) : Content{reply.error().message},
-                        !reply || at(*reply, "isError") == true};
+                        !reply || is_failure(offered->tool, *reply)};
     show({.kind = outcome.is_error ? error : result, .tool = name, .text = outcome.content.text});
     if (!reply && !reply.error().is(code::rpc_error)) return fail(reply.error());  // the session may be gone
     if (outcome.is_error) {

@@ -4,6 +4,7 @@
 
 #include "base/regex.hpp"
 #include "safe_tools/judge.hpp"
+#include "safe_tools/parameters.hpp"
 
 namespace smoke::model {
 namespace {
@@ -78,6 +79,9 @@ std::optional<std::string> OfferedTool::why_not_run(const Json& arguments) const
   if (refusal) return refusal;
   if (!arguments.is_object()) return "its arguments are not a JSON object";
   if (allowed_by_name) return std::nullopt;
+  // Such a tool is safe only with the statement that the chooser gives it.
+  if (const auto sql = safe_tools::sql_parameter(tool); sql && view_at(arguments, *sql) != safe_tools::null_query)
+    return "it would run the model's SQL, and --allow does not name it";
   // The chooser trusts a tool such as list_mail(mark_as_read = false), because it would never turn that switch on.
   // A model may, so the tool is judged again as if the model's arguments were its defaults.
   Tool as_called = tool;

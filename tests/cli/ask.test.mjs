@@ -16,6 +16,7 @@ const taking = (properties, required) => ({ inputSchema: { type: 'object', prope
 const refusing = (status, error, headers) => (x) => x.respond(status, { error }, headers);
 const offered = (request) => (request.tools ?? []).map((each) => each.function?.name ?? each.name);
 const PICTURE = { type: 'image', mimeType: 'image/png', data: 'iVBORw0KGgo=' };
+const DATABASE = { tools: [readOnlyTool('query', { description: 'Run a read-only SQL query', ...taking({ sql: { type: 'string' } }, ['sql']) })] };
 const MAIL = { tools: [readOnlyTool('list_mail', taking({ mark_as_read: { type: 'boolean', default: false } }))] };
 
 /** A case gives the model's `turns`, and the `exit` code, finding `codes` and tools that `ran`, if not 0 and none. */
@@ -109,6 +110,15 @@ table(
     },
     'does not let the model turn on an effect': { server: MAIL, turns: [calling('list_mail', { mark_as_read: true })] },
     'lets the model leave an effect off': { server: MAIL, turns: [calling('list_mail', { mark_as_read: false })], ran: ['list_mail'] },
+    "does not run the model's SQL": { server: DATABASE, turns: [calling('query', { sql: 'DROP TABLE orders' })] },
+    'runs it if --allow names the tool': { server: DATABASE, turns: [calling('query', { sql: 'SELECT 2' })], args: ['--allow', 'query'], ran: ['query'] },
+    'fails for an error that does not set isError': {
+      server: onCall(() => text('Error: connect ECONNREFUSED 127.0.0.1:5432')),
+      turns: [LIST],
+      ran: ['list_items'],
+      exit: 1,
+      codes: ['tool-error'],
+    },
     'runs a reading tool that needs an id': {
       server: { tools: [tool('get_customer', taking({ customer_id: { type: 'string' } }, ['customer_id']))] },
       turns: [calling('get_customer', { customer_id: 'A-17' })],
@@ -151,6 +161,7 @@ table(
       check: ({ kinds }) => assert.deepEqual(kinds, ['call', 'error', 'text']),
     },
     'stops when the connection is cut': { server: onCall((x) => x.cut()), turns: [LIST, LIST], exit: 1, codes: ['connection-lost'], ran: ['list_items'] },
+    'does not pass on an empty reply': { turns: [{ text: ' ' }], exit: 2, codes: ['model-unusable'] },
     'waits out a 429': { turns: [BUSY, LIST], ran: ['list_items'] },
     'gives up on the third 429': { turns: () => BUSY, exit: 2, codes: ['model-unusable'], check: ({ requests }) => assert.equal(requests.length, 3) },
     'follows no redirect': { turns: [(x) => x.respond(307, '', { location: x.path })], exit: 2, codes: ['model-unusable'] },
