@@ -36,19 +36,10 @@ Sample sample_of(const ServerResult& server, int64_t at_ms) {
   return {at_ms, shown_status(server), static_cast<int32_t>(latency_ms)};
 }
 
-/// What became of a result's tool calls and checks.
-enum class Calls { none, passed, failed };
-
-Calls calls_in(const ServerResult& server) {
-  Calls worst = Calls::none;
-  const auto add = [&](bool failed) { worst = std::max(worst, failed ? Calls::failed : Calls::passed); };
-  for (const Step* call : server.probe ? server.probe->calls() : std::vector<const Step*>())
-    add(call->error() != nullptr);
-  for (const Expectation& one : server.expectations) {
-    if (one.kind == Expectation::Kind::check && one.outcome != Expectation::Outcome::not_run)
-      add(one.outcome == Expectation::Outcome::broken && server.fails_run());
-  }
-  return worst;
+bool has_broken_check(const ServerResult& server) {
+  return server.fails_run() && std::ranges::any_of(server.expectations, [](const Expectation& one) {
+           return one.kind == Expectation::Kind::check && one.outcome == Expectation::Outcome::broken;
+         });
 }
 
 /// A result from the future would hide every real one until then.
@@ -123,19 +114,21 @@ void Joiner::Track::absorb(Track other) {
   append(history, other.history);
   // Of two at the same instant, the worse counts.
   if (other.newest.sample > newest.sample) newest = std::move(other.newest);
-  if (other.newest_call > newest_call) {
-    newest_call = other.newest_call;
-    failed_call = std::move(other.failed_call);
+  for (size_t index = 0; index < trials.size(); ++index) {
+    if (other.trials.at(index).sample > trials.at(index).sample) trials.at(index) = std::move(other.trials.at(index));
   }
 }
 
 Joiner::Track::Kept Joiner::Track::deciding() && {
-  if (!failed_call || newest.result.fails_run() || newest.sample == newest_call) return std::move(newest);
-  if (!failed_call->result.has(code::failure_kept)) {
-    failed_call->result.findings.push_back(
-        code::failure_kept("A later run, at {}, made no call, so this failure still counts.", newest.result.tested_at));
+  for (auto& [sample, failure] : trials) {
+    if (!failure || newest.result.fails_run() || newest.sample == sample) continue;
+    if (!failure->result.has(code::failure_kept)) {
+      failure->result.findings.push_back(code::failure_kept(
+          "A later run, at {}, called no tool, so this failure still counts.", newest.result.tested_at));
+    }
+    return std::move(*failure);
   }
-  return std::move(*failed_call);
+  return std::move(newest);
 }
 
 Result<void> Joiner::add(const Path& file) {
@@ -146,8 +139,10 @@ Result<void> Joiner::add(const Path& file) {
         "{} is damaged: it has a finding code or a latency that no run writes.\nRemove it, or leave it out.",
         file.string());
 
-  // Whether a shard is missing is worked out anew.
-  std::erase_if(run.findings, [](const Finding& one) { return !one.is_error() || one.is(code::shard_missing); });
+  // Whether a shard is missing, or nothing was probed, is worked out anew for the whole.
+  std::erase_if(run.findings, [&](const Finding& one) {
+    return !one.is_error() || one.is(code::shard_missing) || (one.is(code::nothing_tested) && run.probed() == 0);
+  });
   std::map<Key, size_t> alike;
   for (size_t place = 0; ServerResult & server : std::exchange(run.servers, {})) {
     const ServerIdentity& identity = server.identity;
@@ -155,12 +150,17 @@ Result<void> Joiner::add(const Path& file) {
             identity.address_id.empty() ? identity.address : identity.address_id, 0};
     std::get<size_t>(key) = alike[key]++;
     const Sample sample = sample_of(server, TRY(time_of(server.tested_at, file)));
-    const Calls calls = calls_in(server);
     Track track{.newest = {std::move(server), sample, run.duration_ms, run.findings},
-                .newest_call = calls == Calls::none ? Sample{} : sample,
                 .first_seen = {sample.at_ms, place++},
                 .history = {sample}};
-    if (calls == Calls::failed) track.failed_call = track.newest;
+    const ServerResult& result = track.newest.result;
+    const auto trial = [&](bool failed) {
+      return Track::Trial{sample, failed ? std::optional(track.newest) : std::nullopt};
+    };
+    auto& [of_call, of_checks] = track.trials;
+    if (const auto calls = result.probe ? result.probe->calls() : std::vector<const Step*>(); !calls.empty())
+      of_call = trial(std::ranges::any_of(calls, [](const Step* call) { return call->error() != nullptr; }));
+    if (result.probe && !result.has(code::call_not_made)) of_checks = trial(has_broken_check(result));
     if (const auto [known, is_new] = tracks_.try_emplace(key, std::move(track)); !is_new)
       known->second.absorb(std::move(track));  // NOLINT(bugprone-use-after-move): try_emplace has left it alone
   }

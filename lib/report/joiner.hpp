@@ -32,14 +32,18 @@ class Joiner {
       int64_t run_ms = 0;
       Findings run_errors;
     };
+    /// The newest result that put one thing to the test. Only another that does so can clear its failure.
+    struct Trial {
+      Sample sample;
+      std::optional<Kept> failure;
+    };
     Kept newest;
-    Sample newest_call;                     ///< of the results in which a tool was called or a check ran
-    std::optional<Kept> failed_call;        ///< that result, if that failed
+    std::array<Trial, 2> trials;            ///< of a tool call, and of the user's checks
     std::pair<int64_t, size_t> first_seen;  ///< when, and where in that report
     History history;
 
     void absorb(Track other);
-    /// The newest, unless that made no call and would hide a failed one.
+    /// The newest, unless that made no call and would hide a failure.
     Kept deciding() &&;
   };
   /// Its id or name, its address, and how many alike stood before it in its report.

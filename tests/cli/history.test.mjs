@@ -129,6 +129,21 @@ test('nor does it clear a failed check of a resource', async (t) => {
   assertVerdict(JSON.parse(run.stdout).servers[0], 'failed', ['expectation-failed', 'failure-kept']);
 });
 
+test('a check of a resource does not clear a failed call', async (t) => {
+  const sandbox = new Sandbox(t);
+  const on = { 'tools/call': () => text('down', { isError: true }), 'resources/read': () => ({ contents: [{ uri: 'a://b', text: 'Hi' }] }) };
+  const mock = await serve(t, { on });
+  await sandbox.run([mock.url]);
+  assertExit(await sandbox.run([mock.url, '--safe-tools', sandbox.write('s.json', { servers: { mock: { checks: [{ resource: 'a://b' }] } } })]), 0);
+  assertExit(await sandbox.run(['report', 'reports']), 1);
+});
+
+test('a run that probed nothing does not fail the runs that did', async (t) => {
+  const findings = [{ code: 'nothing-tested', effect: 'untested', message: 'No server was probed.' }];
+  const idle = { ...saved(1, { ...entry('off', 'skipped'), probe: null }), findings };
+  assertExit(await smoke(t, ['report', 'runs'], { files: folderOf([saved(0, entry('a')), idle]) }), 0);
+});
+
 test("a run's own error counts until its servers have newer results", async (t) => {
   const findings = [{ code: 'file-unwritable', effect: 'untested', message: 'Cannot write base.json.' }];
   const refused = { ...saved(0, entry('a'), entry('b')), findings };
