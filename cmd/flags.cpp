@@ -129,13 +129,15 @@ Result<void> take_protocol(Options& o, Text which) {
   return cannot_run("one of auto, all, {}", fmt::join(mcp::revision_names, ", "));
 }
 
-Result<void> take_elicit(Options& o, Text how) {
+Result<void> take_elicit(Run& run, Options& o, Text how) {
   mcp::Answers& answers = o.run.probe.client.answers;
   answers.advertised = true;
   o.elicitation = how == "ask" ? Elicitation::ask : how == "cancel" ? Elicitation::cancel : Elicitation::from_values;
   if (one_of(how, {"decline", "cancel", "ask"})) return {};
   answers.form_values = how == "defaults" ? Json::object() : TRY(read_json(how)).value;
   if (!answers.form_values->is_object()) return cannot_run("a file that holds one JSON object of field values");
+  for (const auto& [name, value] : members_at(*answers.form_values))
+    run.secrets.add(secrets_in_variable(name, as_text(value)));
   return {};
 }
 
@@ -215,7 +217,7 @@ std::vector<FlagGroup> define_flags(Run& run, Options& o) {
       {"--no-call", "", "list the tools and call none", assign(o.calls.enabled, false)},
       {"--safe-tools", "FILE", "your own calls and checks", collect(o.safe_tools_files)}}},
     {Topic::answers, {test, call, ask}, {
-      {"--elicit", "HOW", "decline, cancel, defaults, ask or a FILE (decline)", with(take_elicit), {}, {"decline", "cancel", "defaults", "ask"}},
+      {"--elicit", "HOW", "decline, cancel, defaults, ask or a FILE (decline)", with_run(take_elicit), {}, {"decline", "cancel", "defaults", "ask"}},
       {"--sampling-reply", "TEXT", "the answer to sampling requests", with(take_sampling_reply)}}},
     {Topic::model, {ask}, {
       {"--model", "API/NAME", "openai/NAME or anthropic/NAME; answers sampling", store(o.model.name), {test, call, ask}},

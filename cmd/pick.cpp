@@ -6,7 +6,7 @@
 namespace smoke::cmd {
 namespace {
 
-Result<std::vector<safe_tools::Tool>> read_tools(const Path& file) {
+Result<std::vector<safe_tools::Tool>> read_tools(const Path& file, Console& console) {
   const Json document = TRY(read_json(file)).value;
   const Json& list = document.is_array()           ? document
                      : document.contains("result") ? at(document, "result", "tools")
@@ -14,6 +14,8 @@ Result<std::vector<safe_tools::Tool>> read_tools(const Path& file) {
   if (!list.is_array())
     return cannot_run("{} holds no tools.\nIt should be a tools/list result, the whole reply, or an array of tools.",
                       file.string());
+  if (!text_at(document.contains("result") ? at(document, "result") : document, "nextCursor").empty())
+    console.warn("{} is only one page of the tools. A run also chooses from the later pages.", file.string());
   std::vector<safe_tools::Tool> tools;
   for (const Json& entry : list) tools.push_back(safe_tools::Tool::from_wire(entry));
   return tools;
@@ -59,7 +61,7 @@ void explain_choice(Console& console, const safe_tools::Choice& choice) {
 Result<Exit> pick(Run& run, const Options& options) {
   if (options.operands.size() != 1 || contains(options.operands.front(), "://"))
     return cannot_run("pick takes one file.\nMake one with: mcp-smoke call URL tools/list > tools.json");
-  auto choice = safe_tools::choose(TRY(read_tools(options.operands.front())), TRY(policy_for(options)));
+  auto choice = safe_tools::choose(TRY(read_tools(options.operands.front(), run.console)), TRY(policy_for(options)));
   if (!options.calls.enabled) choice.calls.clear();
   options.outputs.json ? run.console.print_json(to_json(choice)) : explain_choice(run.console, choice);
   return Exit::passed;

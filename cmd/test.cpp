@@ -22,6 +22,11 @@ Result<PlannedRun> get_ready(Run& run, const Options& options) {
   return planned;
 }
 
+void note_left_out(const Plan& plan, RunResult& result) {
+  if (const size_t count = plan.servers.size() - result.servers.size(); count > 0)
+    result.findings.push_back(code::left_out("--limit left out {}.", count_of(count, "server")));
+}
+
 /// In a fleet most servers have no app. If none has, --render has proven nothing, and that must not be green.
 void refuse_if_no_app(RunResult& result) {
   const auto has_app_or_fails = [](const ServerResult& server) {
@@ -60,6 +65,7 @@ Result<report::Report> run_and_publish(Run& run, const Options& options, const S
   result.findings = plan.findings;
   result.servers = test_servers(run, plan, options.run);
   result.duration_ms = std::chrono::round<Millis>(WallClock::now() - start).count();
+  note_left_out(plan, result);
   refuse_if_nothing_tested(result);
   if (options.render && options.shard.of == 1) refuse_if_no_app(result);
   if (options.update_baseline) {

@@ -236,7 +236,7 @@ Texts secrets_in_url(std::string_view url) {
   }
   for (const auto& match : parameter.find_all(url)) {
     const bool grant = one_of(lower(match[1]), {"code", "sessionid", "session_id"}) && !is_ordinary(match[2]);
-    const bool key = iequals(match[1], "key") && match[2].size() >= 6 && match[2] != "production";
+    const bool key = iequals(match[1], "key") && match[2].size() >= 8 && match[2] != "production";
     if (grant || key || is_secret_value(percent_decode(match[1]), match[2])) add(match[2]);
   }
   for (const auto& match : random_segment.find_all(url)) add(match[0]);

@@ -39,6 +39,7 @@ Result<ServerSpec> spec_for_url(const std::string& url, const Variables& variabl
 
 Result<ServerSpec> spec_for_command(const Texts& argv, const Variables& variables) {
   if (argv.empty() || argv.front().empty()) return cannot_run("A command must follow --, as in -- node server.js.");
+  TRY(variables.check_resolved());  // the command gets every variable
   const Command command{.argv = argv, .environment = variables.to_pass_on()};
   protect(command, variables.secrets());
   // A whole command line in quotes may have a secret with a slash in it, so it is not cut there.

@@ -139,6 +139,11 @@ class StartedSource : public Source {
       if (is_answering(run_, url, give_up.get_token())) return server;
     }
     const auto ending = server->stop();
+    if (run_.out_of_time) {
+      return fail(code::deadline_passed("{} is running, but nothing answered at {} before --deadline. {}", name_,
+                                        url.origin(), server->last_output())
+                      .with_hint("Check that it listens on that host and port, or raise --deadline."));
+    }
     if (run_.stop.stop_requested()) return fail(interruption());
     if (ending) {
       return fail(

@@ -88,6 +88,10 @@ void Variables::assign(const std::string& name, const std::string& value) {
   values_[name] = given_[name] = value;
 }
 
+Result<void> Variables::check_resolved() const {
+  return unresolved_.empty() ? Result<void>() : fail(unresolved_.begin()->second);
+}
+
 Environment Variables::to_pass_on() const {
   Environment passed = values_;
   std::erase_if(passed, [](const auto& variable) { return is_ours(variable.first); });

@@ -52,6 +52,8 @@ class Variables {
   const Environment& all() const { return values_; }
   /// All but ours, which hold the vault's key and the gateway's token.
   Environment to_pass_on() const;
+  /// Fails if a line of an --env-file needs a variable that is not set.
+  Result<void> check_resolved() const;
   /// Whether only --var or --env-file set it, so that no client would have it.
   bool is_added(const std::string& name) const { return added_.contains(name); }
   /// Empty if it is unset.

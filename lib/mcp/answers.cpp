@@ -6,14 +6,14 @@ namespace smoke::mcp {
 namespace {
 
 Json elicit(const Json& params, const std::optional<Json>& values, const Context& context) {
-  const auto decline = [&](std::string_view why) {
-    context.notes.add(code::question_refused("It asked {}, and was declined{}.",
-                                             context.privacy.quote(text_at(params, "message")), why));
+  const auto asked = [&] { return context.privacy.quote(text_at(params, "message")); };
+  const auto decline = [&](Finding why) {
+    context.notes.add(std::move(why));
     return Json{{"action", "decline"}};
   };
   const bool by_url = at(params, "mode") == "url";
   if (by_url) context.run.console.warn("The server asks you to visit {}", excerpt(text_at(params, "url"), 4000));
-  if (!values) return decline("");
+  if (!values) return decline(code::question_refused("It asked {}, and was declined.", asked()));
   if (by_url) return {{"action", "accept"}};
 
   Json content = Json::object();
@@ -22,7 +22,10 @@ Json elicit(const Json& params, const std::optional<Json>& values, const Context
     if (!value.is_null()) content[name] = value;
   }
   for (const auto& name : texts_at(params, "requestedSchema", "required")) {
-    if (!content.contains(name)) return decline(fmt::format(": there is no value for \"{}\"", excerpt(name)));
+    if (content.contains(name)) continue;
+    const Code& kind = values->empty() ? code::question_refused : code::question_unanswered;
+    return decline(kind(R"(It asked {}, and was declined: there is no value for "{}".)", asked(), excerpt(name))
+                       .with_hint("Give that field a value in a file for --elicit."));
   }
   return {{"action", "accept"}, {"content", content}};
 }

@@ -114,7 +114,7 @@ Result<Json::array_t> Client::read_pages(const std::string& method, const std::s
       return fail(code::rpc_malformed("The {} result has no \"{}\" array.", method, key));
     if (after_empty_cursor && !items.empty() && has(items, first_at(result, key))) return ends_oddly();
     audit.check_result(result);
-    if (!at(result, key).empty()) ++pages_;
+    if (!at(result, key).empty()) pages_ = page + 1;  // an empty page at the end hides nothing
     std::ranges::move(result[key], std::back_inserter(items));
 
     const Json& cursor = at(result, "nextCursor");

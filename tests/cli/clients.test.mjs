@@ -87,6 +87,11 @@ httpCases('with --client', {
     ...gives({ opencode: 'works' }, '--protocol', STATELESS),
     is: passed(),
   },
+  'an empty first page': {
+    server: { on: { 'tools/list': ({ params }) => (params?.cursor ? undefined : { tools: [], nextCursor: '2' }) } },
+    ...gives({ gemini: 'unusable' }),
+    is: failed('tools-paged'),
+  },
   'two pages': { server: paged, ...gives({ gemini: 'dropped', opencode: 'works' }), is: failed('tools-paged') },
 });
 

@@ -130,6 +130,13 @@ test('--var beats --env-file, which beats the environment, in URLs, headers and 
   assert.deepEqual(call.params.arguments, { stage: 'file' });
 });
 
+test('a command is not started without a line of its --env-file', async (t) => {
+  const run = await smoke(t, ['--env-file', 'x.env', '--', 'touch', 'started'], { files: { 'x.env': 'DB=staging-${DB_HOST}\n' } });
+  assertExit(run, 2);
+  assert.match(run.stderr, /DB_HOST is not set; DB in x\.env/);
+  assert.deepEqual(run.files, {});
+});
+
 test('a stated type is held to, except where the client falls back', async (t) => {
   const entry = { type: 'http', url: (await serve(t, { transport: 'sse' })).url };
   const files = { '.mcp.json': one(entry), '.vscode/mcp.json': one(entry, 'servers') };

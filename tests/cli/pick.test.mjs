@@ -36,3 +36,8 @@ test('pick explains every tool', async (t) => {
   const explanation = await pick(t, tools);
   for (const { name } of tools) assert.match(explanation, new RegExp(`${name}\\W+\\w`));
 });
+
+test('pick says if it was given only one page', async (t) => {
+  const run = await smoke(t, ['pick', 'tools.json'], { files: { 'tools.json': { tools, nextCursor: '2' } } });
+  assert.match(run.stderr, /only one page/);
+});

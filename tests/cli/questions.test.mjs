@@ -62,6 +62,13 @@ httpCases('a question on a stream', {
     is: passed(),
     check: answered({ action: 'accept', content: { size: 3, name: 'blue' } }),
   },
+  'warns if the file lacks a required field': {
+    server: asking(form(['name'])),
+    args: ['--elicit', 'answers.json'],
+    files: { 'answers.json': { nmae: 'blue' } },
+    is: passed('question-unanswered'),
+    check: answered({ action: 'decline' }),
+  },
   'with a url prints it and opens nothing': {
     server: asking({
       method: 'elicitation/create',

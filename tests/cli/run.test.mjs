@@ -34,6 +34,7 @@ table(
     const run = await smoke(t, ['mcp.json', ...args], { files: config(mock, CATALOG) });
     assertExit(run, 0);
     assert.deepEqual(names(run), expected);
+    assert.equal(/--limit left out \d servers?/.test(run.stdout), args.includes('--limit'));
     assert.deepEqual(clients(mock, 'initialize').sort(), expected.toSorted());
   },
 );

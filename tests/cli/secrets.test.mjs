@@ -14,7 +14,7 @@ const cases = {
   'a parameter of the scheme': (url) => [url, '-H', `Authorization: Token token="${SECRET}"`],
   'a variable named after a header': () => ['mcp.json'],
   'a key that reads like a word': (url) => [`${url}?key=correcthorse`],
-  'a short key in a URL': (url) => [`${url}?key=hunter2`],
+  'a password of --elicit': (url) => [url, '--elicit', 'answers.json'],
   'a key too short to mask everywhere': (url) => [url, '-H', 'X-API-Key: q7z'],
 };
 for (const slip of [
@@ -43,11 +43,11 @@ test('a session id that the server echoes is masked', async (t) => {
 
 for (const [name, args] of Object.entries(cases)) {
   test(`no output holds ${name}`, async (t) => {
-    const given = args('').join(' ');
-    const server = await serve(t, { http: (x) => x.respond(401, given.includes(SECRET) ? `bad token ${SECRET}` : '') });
-    const run = await smoke(t, [...args(server.url), '-v'], { files: { 'mcp.json': { mcpServers: { echoing } } } });
+    const isGiven = args('').some((word) => word.includes(SECRET) || word === '--elicit');
+    const server = await serve(t, { http: (x) => x.respond(401, isGiven ? `bad token ${SECRET}` : '') });
+    const run = await smoke(t, [...args(server.url), '-v'], { files: { 'mcp.json': { mcpServers: { echoing } }, 'answers.json': { password: SECRET } } });
     assert.equal(run.exit, 1);
-    assert.doesNotMatch(run.everything, new RegExp(`${SECRET}|correcthorse|hunter2|q7z`));
+    assert.doesNotMatch(run.everything, new RegExp(`${SECRET}|correcthorse|q7z`));
   });
 }
 

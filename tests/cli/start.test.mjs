@@ -38,6 +38,9 @@ table('--start', {
   'gives up on one that never listens': {
     first: NEVER, flags: ['--startup-timeout', '1'], is: 'failed', codes: ['startup-timeout'],
   },
+  'says what it was waiting for at the deadline': {
+    first: NEVER, flags: ['--deadline', '2'], is: 'error', codes: ['deadline-passed'], says: /nothing answered at/,
+  },
   'tells of a crash in a call, without what it logged': {
     behaviour: `on: { 'tools/call'() { console.log('private row'); process.exit(3); } }`,
     is: 'failed', codes: ['process-exited'], says: /status 3 while/,
