@@ -62,10 +62,12 @@ Json findings_to_json(const Findings& findings) {
   return list;
 }
 
-/// What the real run is certain to find. For a server that will not be probed, that is its whole verdict.
-Findings known_findings(const PlannedServer& planned, VerdictPolicy policy) {
+/// What the real run is certain to find. For a server that will not be probed, that is its whole verdict,
+/// unless --limit may leave it out.
+Findings known_findings(const PlannedServer& planned, const RunOptions& options) {
+  VerdictPolicy policy = options.verdict;
   Observations seen{.findings = planned.server.findings, .ignored = planned.calls.user.ignore};
-  if (planned.server.can_be_probed()) {
+  if (planned.server.can_be_probed() || options.limit) {
     policy.fail_on.clear();
   } else {
     seen.expectations = planned.expectations;
@@ -148,7 +150,7 @@ Result<Exit> print_plan(Run& run, const Options& options, const Stream& out) {
                                        {"servers", Json::array()}});
   Exit exit = Exit::passed;
   for (size_t index = 0; index < forecasts.size(); ++index) {
-    const Findings findings = known_findings(servers[index], options.run.verdict);
+    const Findings findings = known_findings(servers[index], options.run);
     for (const Finding& finding : findings) {
       if (finding.is_error()) exit = std::max(exit, exit_for(finding));
     }

@@ -21,6 +21,9 @@ Result<void> try_calls(Session& session, std::span<const safe_tools::Call> calls
 
 /// user_rules.cpp: holds the user's entry to the list of tools. Fails if a tool that it expects is not listed.
 Result<void> compare_rules_with_tools(Session& session);
+/// user_rules.cpp: a pattern of "never" may also fit a resource's URI, a template or a prompt. The rest get a warning.
+void match_never_with_offer(Session& session, const std::string& name);
+void warn_of_unmatched_never(Session& session);
 /// checks.cpp: a step for each check of the user's entry.
 void run_checks(Session& session, Breadth breadth);
 /// every_call.cpp: a step for each safe tool that has not been called, and a reason for every other.

@@ -27,11 +27,10 @@ std::string field_at(const std::string& pointer) {
 
 /// Whether an error says that the server is broken, whatever the arguments were.
 bool is_breakdown(const Evidence& refusal, const std::string& said) {
-  const cause::Diagnosis diagnosis = cause::diagnose(said);
-  if (diagnosis.is_servers_own() || refusal.has_rpc_code(mcp::rpc_code::method_not_found)) return true;
-  // The SDKs give this code to whatever a handler throws, also to "no such order".
-  return refusal.has_rpc_code(mcp::rpc_code::internal_error) && diagnosis.cause == Cause::unknown &&
-         !says_not_found(said);
+  // The code -32603 tells nothing, since the SDKs give it to whatever a handler throws.
+  static const Regex says_nothing(R"((?i)^(?:MCP error -32603: )?internal error\W*$)");
+  return cause::diagnose(said).is_servers_own() || refusal.has_rpc_code(mcp::rpc_code::method_not_found) ||
+         says_nothing.matches(said);
 }
 
 /// Runs the checks of one server, and holds the values that they keep.
@@ -47,6 +46,8 @@ class Checker {
   std::optional<std::string> obstacle_to(const Check& check) const {
     if (const auto reason = check.tool.empty() ? std::nullopt : session_.calls.why_forbidden(check.tool))
       return fmt::format("Its tool may not be called: {}.", *reason);
+    if (const auto unknown = schema::first_unknown_keyword(check.schema))
+      return fmt::format(R"(Its schema has an unknown keyword: {}. Fields go under "properties".)", excerpt(*unknown));
     const std::string arguments = dump(check.arguments.value_or(Json()));
     for (const auto& [name, value] : kept_) {
       if (!value && contains(arguments, "${" + name + "}"))
@@ -68,14 +69,16 @@ class Checker {
     const auto start = Clock::now();
     const auto reply = call ? send_call(session_, *tool, *call, step) : read(check, step);
     const Millis took = since(start);
-    // An error shows nothing of the tool's real work, so --all must still call it.
-    if (check.expects_error && is_first_call) session_.called.erase(check.tool);
     session_.recorder.keep_result(mcp::Recorder::Need::for_checks);
     const Json result = TRY(check.expects_error ? as_error(check, reply, step) : reply);
     if (check.expects_error) {
       const std::string said = mcp::text_of_blocks(result);
-      if (check.expect_text.empty() && is_breakdown(reply ? Evidence() : reply.error().evidence, said) &&
-          !(call && safe_tools::blames_arguments(*tool, *call, said))) {
+      const bool is_about_arguments = !is_breakdown(reply ? Evidence() : reply.error().evidence, said) ||
+                                      (call && safe_tools::blames_arguments(*tool, *call, said));
+      // A refusal of the user's odd arguments shows nothing of the tool's real work, so --all must still call it.
+      if (is_about_arguments && is_first_call && call && !call->arguments.empty() && !call->is_known_safe)
+        session_.called.erase(check.tool);
+      if (check.expect_text.empty() && !is_about_arguments) {
         return fail(code::tool_error("{} was to return an error, but this one is not about its arguments: {}",
                                      check.subject(), excerpt(said, 500))
                         .with_evidence({.body = said}));
@@ -139,22 +142,15 @@ class Checker {
 
   Result<void> check_data(const Check& check, const Json& data) {
     const auto part_at = [&](const std::string& pointer) -> Result<Json> {
-      const Json* part = schema::resolve_pointer(data, "#" + replace_all(pointer, "%", "%25"));
-      if (part == nullptr)
-        return fail(
-            code::expectation_failed("The result of {} has no {}. It is {}.", check.subject(), pointer, shown(data)));
-      // Apart from its key, a value is no longer recognised as a secret.
-      if (part->is_primitive()) session_.run.secrets.add(secrets_in_variable(field_at(pointer), as_text(*part)));
-      return *part;
+      if (const Json* part = schema::resolve_pointer(data, "#" + replace_all(pointer, "%", "%25"))) return *part;
+      return fail(
+          code::expectation_failed("The result of {} has no {}. It is {}.", check.subject(), pointer, shown(data)));
     };
     for (const auto& [pointer, expected] : members_at(check.equals)) {
       const Json part = TRY(part_at(pointer));
       if (schema::validate({{"const", expected}}, part).outcome == schema::Validity::valid) continue;
-      // The one value that the user asked about is the error itself. A whole list or text is content.
-      const bool is_one_value = part.is_primitive() && !pointer.empty() && !session_.privacy.withholding_errors();
       return fail(code::expectation_failed("In the result of {}, \"{}\" should be {}, and is {}.", check.subject(),
-                                           pointer, excerpt(dump(expected)),
-                                           is_one_value ? excerpt(dump(part), 80) : shown(part)));
+                                           pointer, excerpt(dump(expected)), shown_at(pointer, part)));
     }
     if (!check.schema.is_null()) TRY(check_schema(check, data));
     for (const auto& [name, pointer] : check.keep) {
@@ -171,11 +167,6 @@ class Checker {
       return fail(
           code::expectation_failed("The result of {} is not JSON, so it cannot fit its check's schema. It is {}.",
                                    check.subject(), shown(data)));
-    if (const auto unknown = schema::first_unknown_keyword(check.schema)) {
-      return fail(code::expectation_failed("The schema in the check of {} has an unknown keyword: {}.", check.subject(),
-                                           excerpt(*unknown))
-                      .with_hint(R"(Correct it in the --safe-tools file. A result's fields go under "properties".)"));
-    }
     const schema::Validation verdict = schema::validate(check.schema, data);
     if (verdict.outcome == schema::Validity::valid) return {};
     if (verdict.outcome == schema::Validity::not_checked) {
@@ -197,6 +188,14 @@ class Checker {
   }
 
   std::string shown(const Json& value) const { return session_.privacy.describe(value); }
+
+  /// The one value that the user asked about is the error itself. A whole list or text is content.
+  std::string shown_at(const std::string& pointer, const Json& part) const {
+    if (!part.is_primitive() || pointer.empty() || session_.privacy.withholding_errors()) return shown(part);
+    // Apart from its key, a password would not be recognised later.
+    const bool is_secret = !secrets_in_variable(field_at(pointer), text_at(part)).empty();
+    return is_secret ? std::string(mask) : excerpt(dump(part), 80);
+  }
 
   /// Puts in the values that earlier checks kept, and adds each to `taken`.
   Json filled_in(Json value, Texts& taken) const {

@@ -21,19 +21,13 @@ struct Listing {
   StepKind step;
   const char* capability;
   const char* method;
-  const char* key;   ///< of the list in the result
-  const char* name;  ///< the field that identifies an entry
+  const char* key;
 };
-constexpr Listing resource_listing{
-    OfferKind::resource, StepKind::resources_list, "resources", "resources/list", "resources", "uri"};
-constexpr Listing template_listing{OfferKind::resource_template,
-                                   StepKind::resource_templates_list,
-                                   "resources",
-                                   "resources/templates/list",
-                                   "resourceTemplates",
-                                   "uriTemplate"};
-constexpr Listing prompt_listing{
-    OfferKind::prompt, StepKind::prompts_list, "prompts", "prompts/list", "prompts", "name"};
+constexpr Listing resource_listing{OfferKind::resource, StepKind::resources_list, "resources", "resources/list",
+                                   "resources"};
+constexpr Listing template_listing{OfferKind::resource_template, StepKind::resource_templates_list, "resources",
+                                   "resources/templates/list", "resourceTemplates"};
+constexpr Listing prompt_listing{OfferKind::prompt, StepKind::prompts_list, "prompts", "prompts/list", "prompts"};
 
 /// One request for a resource or a prompt.
 struct Read {
@@ -57,10 +51,11 @@ Texts required_arguments(const Json& prompt) {
 
 /// A value that we matched by its name may have been the wrong one, but that excuses no crash.
 bool is_our_mistake(const Read& read, const Evidence& refusal) {
+  static const Regex has_none(R"((?i)not found|not exist|no such|unknown resource)");
   const std::string said = excerpt(refusal.said(), 2000);
   const cause::Diagnosis found = cause::diagnose(said);
   if (read.origin == Read::Origin::listed || found.is_servers_own()) return false;
-  return read.origin == Read::Origin::made_up || found.cause != Cause::unknown || says_not_found(said) ||
+  return read.origin == Read::Origin::made_up || found.cause != Cause::unknown || has_none.matches(said) ||
          refusal.has_rpc_code(resource_not_found) || refusal.has_rpc_code(mcp::rpc_code::invalid_params);
 }
 
@@ -102,6 +97,7 @@ class OfferReader {
     // shop://orders/O-7 under shop://orders/{id} is data, which comes and goes. Its template stands for it.
     for (const Json& entry : resources_) {
       const std::string uri = text_at(entry, "uri");
+      match_never_with_offer(session_, uri);
       if (std::ranges::none_of(forms, [&](const auto& form) { return form.fits(uri); }))
         enter(OfferKind::resource, uri);
     }
@@ -148,6 +144,7 @@ class OfferReader {
   }
 
   void enter(OfferKind kind, const std::string& name, Texts required = {}) {
+    match_never_with_offer(session_, name);
     if (inventory_.listed.contains(kind) && !name.empty()) inventory_.listed[kind][name].required = std::move(required);
   }
 
@@ -313,21 +310,6 @@ void read_offers(Session& session) {
   if (session.client.server().offers("resources")) reader.read_resources();
   reader.list_prompts();
   if (session.client.server().offers("prompts")) reader.get_prompts();
-}
-
-Texts list_offer_names(Session& session) {
-  Texts names;
-  for (const Listing& listing : {resource_listing, template_listing, prompt_listing}) {
-    if (!session.client.server().offers(listing.capability)) continue;
-    for (const Json& entry : session.client.list(listing.method, listing.key).value_or(Json::array_t()))
-      names.push_back(text_at(entry, listing.name));
-  }
-  return names;
-}
-
-bool says_not_found(std::string_view error) {
-  static const Regex has_none(R"((?i)not found|not exist|no such|unknown resource)");
-  return has_none.matches(error);
 }
 
 Result<Json> request_content(Session& session, const mcp::RpcRequest& request, const Texts& taken) {

@@ -10,11 +10,6 @@ void take_inventory(Session& session, Breadth breadth);
 /// The steps of --deep for whichever of them the server advertises.
 void read_offers(Session& session);
 
-/// Every resource's URI, every template and every prompt's name. It makes no step, and a list that fails is empty.
-Texts list_offer_names(Session& session);
-
-/// Whether an error says that the thing that was asked for does not exist.
-bool says_not_found(std::string_view error);
 /// Sends resources/read or prompts/get. `taken` are the values in it that came from the server's content.
 Result<Json> request_content(Session& session, const mcp::RpcRequest& request, const Texts& taken);
 /// Keeps the shape of a result that passed, if a baseline needs it.

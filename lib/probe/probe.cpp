@@ -85,6 +85,7 @@ void run_steps(Session& session, Breadth breadth) {
   }
   take_inventory(session, breadth);
   if (session.options.deep) probe_deeply(session);
+  if (breadth == Breadth::as_asked) warn_of_unmatched_never(session);
   if (session.options.deep || session.options.browser) check_apps(session, breadth);
   if (session.options.deep && breadth == Breadth::as_asked) {
     open_second_session(session);

@@ -45,6 +45,7 @@ class Session : public mcp::Context {
   std::vector<safe_tools::Tool> tools;
   size_t tool_pages = 0;
   std::set<std::string> called;
+  Texts unmatched_never;  ///< the user's patterns that fit nothing that has been listed so far
   std::vector<safe_tools::Call> worked;
   std::vector<AnsweredCall> answered;    ///< under --render
   std::optional<std::string> follow_up;  ///< a better tool to call, once the first call has shown an identifier

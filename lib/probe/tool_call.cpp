@@ -28,7 +28,8 @@ Finding no_call(const Session& session, const safe_tools::Choice& choice) {
   if (!choice.skip)
     finding.message +=
         fmt::format(" The nearest is {}: {}.", excerpt(nearest->name), excerpt(choice.nearest->reason, 400));
-  if (session.calls.why_forbidden(nearest->name)) return finding.with_hint("To call it, allow it there first.");
+  if (session.calls.why_forbidden(nearest->name))
+    return choice.skip ? finding : finding.with_hint("To call that tool, allow it there first.");
   return finding.with_hint("If you know that a call is safe, pin it in a file for --safe-tools: " +
                            excerpt(safe_tools::pin_example(session.target.name, *nearest), 1000));
 }

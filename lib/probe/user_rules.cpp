@@ -1,7 +1,7 @@
 // Holds what the user wrote about a server's tools to the tools that it lists.
 #include "base/codes.hpp"
 #include "base/patterns.hpp"
-#include "probe/offers.hpp"
+#include "probe/calls.hpp"
 #include "probe/uri_template.hpp"
 
 namespace smoke {
@@ -14,21 +14,23 @@ bool is_near_miss(const std::string& pattern, const std::string& tool) {
   return edit_distance(join(words(pattern), ""), join(words(tool), "")) <= 2;
 }
 
+bool is_uri(const std::string& pattern) { return contains(pattern, ":/"); }
+
 void check_never_patterns(Session& session, const Texts& listed) {
   Texts& never = session.calls.user.never;
-  std::optional<Texts> offers;  // listed only for a pattern that fits no tool
   for (const std::string& pattern : Texts(never)) {
-    const auto fits = [&](const std::string& name) { return fits_pattern(lower(name), lower(pattern)); };
-    const auto fits_offer = [&](const std::string& name) { return fits(name) || UriTemplate(name).fits(pattern); };
+    const auto fits = [&](const std::string& tool) { return fits_pattern(lower(tool), lower(pattern)); };
     if (std::ranges::any_of(listed, fits)) continue;
-    if (!offers) offers = list_offer_names(session);
-    if (std::ranges::any_of(*offers, fits_offer)) continue;
     Texts misspelt;
     std::ranges::copy_if(listed, std::back_inserter(misspelt), std::bind_front(is_near_miss, pattern));
     append(never, misspelt);
-    session.notes.add_distinct(code::never_unmatched(
-        R"("{}" under "never" matches none of its tools, resources or prompts.{})", pattern,
-        misspelt.empty() ? "" : fmt::format(" In case it means {}, that was not called either.", list_some(misspelt))));
+    if (misspelt.empty()) {
+      session.unmatched_never.push_back(pattern);  // it may yet fit a resource or a prompt
+    } else {
+      session.notes.add_distinct(code::never_unmatched(
+          R"("{}" under "never" matches none of its tools. In case it means {}, that was not called either.)", pattern,
+          list_some(misspelt)));
+    }
   }
 }
 
@@ -47,6 +49,21 @@ void note_turned_off(Session& session, const Texts& listed) {
 }
 
 }  // namespace
+
+void match_never_with_offer(Session& session, const std::string& name) {
+  std::erase_if(session.unmatched_never, [&](const std::string& pattern) {
+    return fits_pattern(lower(name), lower(pattern)) || (is_uri(pattern) && UriTemplate(name).fits(pattern));
+  });
+}
+
+void warn_of_unmatched_never(Session& session) {
+  const bool listed_resources = session.result.inventory.listed.contains(OfferKind::resource);
+  for (const std::string& pattern : session.unmatched_never) {
+    if (listed_resources || !is_uri(pattern))
+      session.notes.add_distinct(
+          code::never_unmatched(R"("{}" under "never" matches nothing that it listed.)", pattern));
+  }
+}
 
 Result<void> compare_rules_with_tools(Session& session) {
   Texts listed;

@@ -185,11 +185,14 @@ httpCases('a check', {
   'holds the result to a schema': { ...checking(getting({ schema: { required: ['tax'] } }, 'O-7')), ...unmet(/required/) },
   'fails on a misspelt keyword in its schema': {
     ...checking(getting({ schema: { properties: { to: { requried: ['c'] } } } }, 'O-7')),
-    ...unmet(/unknown keyword: \/properties\/to\/requried/),
+    is: failed('check-not-run'),
+    says: /unknown keyword: \/properties\/to\/requried/,
+    calls: 0,
   },
   'fails on a keyword of another draft': {
     ...checking(getting({ schema: { dependencies: { total: ['tax'] }, additionalItems: false } }, 'O-7')),
-    ...unmet(/unknown keyword/),
+    is: failed('check-not-run'),
+    calls: 0,
   },
   'takes annotations in its schema': {
     ...checking(getting({ schema: { title: 'Order', 'x-team': 1, properties: { total: { $ref: '#/$defs/a' } }, $defs: { a: { default: 1 } } } }, 'O-7')),
@@ -200,6 +203,12 @@ httpCases('a check', {
     server: shop({ get_order: () => json({ password: 'plainword', access_token: ['otherword'] }) }),
     is: failed('expectation-failed', 'expectation-failed'),
     check: ({ run }) => assert.doesNotMatch(run.everything, /plainword|otherword/),
+  },
+  'masks no word for being equal': {
+    ...checking({ tool: 'list_orders', expect: { equals: { '/token_status': 'orders' } } }),
+    server: shop({ list_orders: () => json({ token_status: 'orders' }) }),
+    is: passed(),
+    check: ({ run }) => assert.match(run.stdout, /list_orders/),
   },
   'may expect an error': { ...checking(getting({ error: true, text: ['Gone'] }, 'none')), is: passed() },
   'fails if none comes': { ...checking(getting({ error: true }, 'O-7')), ...unmet(/should have returned an error/) },
@@ -294,8 +303,13 @@ httpCases('a check that expects an error', {
   },
   'is not content with a bare internal error': { ...refusing(-32603, 'Internal error'), is: failed('tool-error') },
   'is not content with a missing handler': { ...refusing(-32601, 'Method not found'), is: failed('tool-error') },
-  'takes an internal error that says what is missing': { ...refusing(-32603, 'Order not found'), is: passed() },
-  'takes one that blames the argument': { ...refusing(-32603, 'orderId must be a UUID'), is: passed() },
+  'takes an internal error that gives a reason': { ...refusing(-32603, 'Order is already cancelled'), is: passed() },
+  'is not repeated by --all if the error was not about its arguments': {
+    server: shop({ list_customers: () => error('403 Forbidden') }),
+    ...pinned({ checks: [{ tool: 'list_customers', arguments: { team: 'a' }, expect: { error: true, text: ['Forbidden'] } }] }, ALL),
+    is: passed(),
+    calls: 3,
+  },
   'is not content with an outage': {
     server: shop({ get_order: () => error('connect ECONNREFUSED 10.0.0.7:5432') }),
     ...pinned({ checks: [getting({ error: true }, 'none')] }),

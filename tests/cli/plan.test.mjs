@@ -94,6 +94,7 @@ test('--dry-run fails, as the run does, for a pin of a disabled server', async (
     assertExit(run, 1);
     assert.match(run.stdout, /check-not-run/);
     assert.doesNotMatch(run.stdout, /\(yours\)/);
+    assertExit(await smoke(t, ['mcp.json', '--safe-tools', 's.json', '--limit', '1', ...flags], { files }), 0);
   }
 });
 
@@ -151,9 +152,14 @@ httpCases('the account', {
         'prompts/list': () => ({ prompts: [{ name: 'chase' }] }),
       },
     },
-    ...pinned({ never: ['shop://readme', 'shop://orders/7', 'chase', 'shop://gone'] }),
+    ...pinned({ never: ['shop://readme', 'shop://orders/7', 'chase', 'shop://gone'] }, ['--deep']),
     is: passed('never-unmatched'),
     says: /shop:\/\/gone/,
+  },
+  'a run that lists no resources passes over a URI under "never"': {
+    ...pinned({ never: ['shop://readme', 'drop_*'] }),
+    is: passed('never-unmatched'),
+    says: /drop_/,
   },
   '--no-call names the call that it prevented': {
     args: ['--no-call'],
