@@ -38,6 +38,12 @@ Parameter::Default default_of(const Json& value) {
   return is_off ? Parameter::Default::off : Parameter::Default::on;
 }
 
+/// As in follow_symlinks, truncate and keep_html, which are about the answer and not the data.
+bool shapes_answer(const Word& word) {
+  return word.is({"empty", "follow", "format", "formatting", "html", "include", "open", "order", "print", "render",
+                  "resolve", "scan", "select", "truncate", "whitespace"});
+}
+
 bool is_command(const Word& verb) { return verb.is(acts) && !verb.ends_in_s && !verb.is(describes_use); }
 
 /// "Mark them as read", "Whether to delete it" and "Old ones are pruned", but not "Include empty ones".
@@ -47,7 +53,8 @@ bool tells_of_harm(const Words& text) {
     if (word.is_inflected("ed", harms))
       return word.before().is({"is", "are", "be", "get", "gets"}) && !word.before(2).is({"that", "which"});
     if (word.is_inflected("ing", harms)) return word.after().is(object);
-    return word.is(harms) && (&word == &text.verb() || word.before().is({"to", "will"}) || word.after().is(object));
+    const bool opens = &word == &text.verb() && !word.is({"empty"});  // Empty for the root
+    return word.is(harms) && (opens || word.before().is({"to", "will"}) || word.after().is(object));
   });
 }
 
@@ -68,7 +75,7 @@ bool is_switch_that_harms(const Parameter& it) {
 /// commit or auto_stash, on by default. Its verb may be a thing elsewhere, or one that we do not know.
 bool is_doubtful_switch(const Parameter& it) {
   const auto may_command = [](const Word& verb) {
-    return verb.may_act() && !verb.ends_in_s && !verb.is(describes_use);
+    return verb.may_act() && !verb.ends_in_s && !verb.is(describes_use) && !shapes_answer(verb);
   };
   const bool is_automatic = it.name.first().is({"auto"}) && !is_harmless_verb(it.verb());
   const Word& described = it.description.verb();
@@ -82,20 +89,25 @@ bool is_idle_protection(const Parameter& it) {
   const Word& first = it.name.first();
   const bool holds_back =
       (first.is(negation) || first.is({"dont", "skip"})) && (first.after().is(harms) || first.after().is(warns));
-  return it.is_switch && !it.is_on() && (first.is({"keep", "leave", "preserve", "retain"}) || holds_back);
+  return it.is_switch && !it.is_on() && !shapes_answer(it.name.last()) &&
+         (first.is({"keep", "leave", "preserve", "retain"}) || holds_back);
 }
 
 /// move_to: "Archive", or after_read: "delete".
 bool has_acting_default(const Parameter& it) {
   const bool places_or_paces = it.verb().is({"start", "end", "wait", "retry"});
-  const bool name_acts = is_command(it.verb()) && !places_or_paces;
-  const bool value_acts = (it.value.has(harms) || it.value.has(warns)) && !it.name.has(phrase_parameter);
+  const bool name_acts = is_command(it.verb()) && !places_or_paces && !shapes_answer(it.name.last());
+  // Elsewhere "archive" is the name of a folder, and "create_time" that of a field.
+  const bool chooses_action = it.name.first().is({"after", "if", "on", "when"}) || it.name.last().is(selector) ||
+                              it.name.last().is({"behavior", "behaviour", "options", "policy", "strategy"});
+  const bool value_acts = chooses_action && (it.value.has(harms) || it.value.has(warns));
   return !it.is_switch && it.gets_a_value() && (name_acts || value_acts);
 }
 
 /// path: "Where to save the file".
 bool is_value_that_harms(const Parameter& it) {
-  return !it.is_switch && it.gets_a_value() && tells_of_harm(it.description);
+  const bool only_selects = it.name.has(phrase_parameter) || it.name.is_just(page_size);
+  return !it.is_switch && it.gets_a_value() && !only_selects && tells_of_harm(it.description);
 }
 
 }  // namespace

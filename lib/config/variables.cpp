@@ -86,6 +86,7 @@ void Variables::assign(const std::string& name, const std::string& value) {
   secrets_->add(secrets_in_variable(name, value));
   if (!values_.contains(name)) added_.insert(name);
   values_[name] = given_[name] = value;
+  unresolved_.erase(name);
 }
 
 Result<void> Variables::check_resolved() const {

@@ -73,15 +73,23 @@ Json schema_offering(const Json& value) {
   return schema;
 }
 
+/// A tool that takes SQL is safe only with the chooser's own statement. Its schema may not say that it takes any.
+bool sends_sql(const Tool& tool, const Json& arguments) {
+  static const Regex statement(
+      R"((?isx) ^\W* (?: (?:select|delete) \b.*\b from | select \s+ \w+ (?=\() | with \s+ \w+ \s+ as | insert \s+ into
+                     | update \s+ \S+ \s+ set | truncate | (?:alter|create|drop) \s+ (?:database|index|schema|table|user|view)
+                 ) \b)");
+  if (const auto sql = safe_tools::sql_parameter(tool)) return view_at(arguments, *sql) != safe_tools::null_query;
+  return std::ranges::any_of(arguments, [](const Json& value) { return statement.matches(view_at(value)); });
+}
+
 }  // namespace
 
 std::optional<std::string> OfferedTool::why_not_run(const Json& arguments) const {
   if (refusal) return refusal;
   if (!arguments.is_object()) return "its arguments are not a JSON object";
   if (allowed_by_name) return std::nullopt;
-  // Such a tool is safe only with the statement that the chooser gives it.
-  if (const auto sql = safe_tools::sql_parameter(tool); sql && view_at(arguments, *sql) != safe_tools::null_query)
-    return "it would run the model's SQL, and --allow does not name it";
+  if (sends_sql(tool, arguments)) return "it would run the model's SQL, and --allow does not name it";
   // The chooser trusts a tool such as list_mail(mark_as_read = false), because it would never turn that switch on.
   // A model may, so the tool is judged again as if the model's arguments were its defaults.
   Tool as_called = tool;

@@ -5,6 +5,7 @@
 #include "cause/classifier.hpp"
 #include "probe/offers.hpp"
 #include "safe_tools/blame.hpp"
+#include "safe_tools/shape.hpp"
 #include "schema/validate.hpp"
 #include "schema/walk.hpp"
 
@@ -75,14 +76,12 @@ class Checker {
       const std::string said = mcp::text_of_blocks(result);
       const bool is_about_arguments = !is_breakdown(reply ? Evidence() : reply.error().evidence, said) ||
                                       (call && safe_tools::blames_arguments(*tool, *call, said));
-      // A refusal of the user's odd arguments shows nothing of the tool's real work, so --all must still call it.
-      if (is_about_arguments && is_first_call && call && !call->arguments.empty() && !call->is_known_safe)
-        session_.called.erase(check.tool);
       if (check.expect_text.empty() && !is_about_arguments) {
         return fail(code::tool_error("{} was to return an error, but this one is not about its arguments: {}",
                                      check.subject(), excerpt(said, 500))
                         .with_evidence({.body = said}));
       }
+      if (is_about_arguments && is_first_call && call) leave_to_all(*tool, *call);
       TRY(check_text(session_, check.subject(), result, check.expect_text));
     } else if (call) {
       TRY(judge_result(session_, *tool, result, check.expect_text, step));
@@ -109,6 +108,12 @@ class Checker {
     const auto ours = safe_tools::judge(*tool, safe_tools::Tier::annotated);
     made.is_known_safe = ours && ours->call.arguments == made.arguments;
     return made;
+  }
+
+  /// A refusal of the user's odd identifier shows nothing of the tool's real work, so --all must still call it.
+  void leave_to_all(const safe_tools::Tool& tool, const safe_tools::Call& refused) {
+    if (!refused.is_known_safe && !safe_tools::Shape(tool.input_schema).required().empty())
+      session_.called.erase(tool.name);
   }
 
   /// Reads the check's resource, or gets its prompt.

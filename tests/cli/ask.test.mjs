@@ -111,7 +111,17 @@ table(
     'does not let the model turn on an effect': { server: MAIL, turns: [calling('list_mail', { mark_as_read: true })] },
     'lets the model leave an effect off': { server: MAIL, turns: [calling('list_mail', { mark_as_read: false })], ran: ['list_mail'] },
     "does not run the model's SQL": { server: DATABASE, turns: [calling('query', { sql: 'DROP TABLE orders' })] },
-    'runs it if --allow names the tool': { server: DATABASE, turns: [calling('query', { sql: 'SELECT 2' })], args: ['--allow', 'query'], ran: ['query'] },
+    'nor SQL for a tool that does not say that it takes any': {
+      server: { tools: [readOnlyTool('query_orders', taking({ query: { type: 'string' } }))] },
+      turns: [calling('query_orders', { query: 'update orders set total = 0' }), calling('query_orders', { query: 'late orders' })],
+      ran: ['query_orders'],
+    },
+    'takes no file name for an action': {
+      server: { tools: [tool('read_file', taking({ path: { type: 'string' } }, ['path']))] },
+      turns: [calling('read_file', { path: 'docs/install.md' })],
+      ran: ['read_file'],
+    },
+    'runs SQL if --allow names the tool': { server: DATABASE, turns: [calling('query', { sql: 'SELECT 2' })], args: ['--allow', 'query'], ran: ['query'] },
     'fails for an error that does not set isError': {
       server: onCall(() => text('Error: connect ECONNREFUSED 127.0.0.1:5432')),
       turns: [LIST],

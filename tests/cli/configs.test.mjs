@@ -135,6 +135,8 @@ test('a command is not started without a line of its --env-file', async (t) => {
   assertExit(run, 2);
   assert.match(run.stderr, /DB_HOST is not set; DB in x\.env/);
   assert.deepEqual(run.files, {});
+  const overridden = await smoke(t, ['--env-file', 'x.env', '--dry-run', '--', 'true'], { files: { 'x.env': 'DB=${DB_HOST}\nDB=local\n' } });
+  assertExit(overridden, 0);
 });
 
 test('a stated type is held to, except where the client falls back', async (t) => {

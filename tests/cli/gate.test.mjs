@@ -304,9 +304,9 @@ httpCases('a check that expects an error', {
   'is not content with a bare internal error': { ...refusing(-32603, 'Internal error'), is: failed('tool-error') },
   'is not content with a missing handler': { ...refusing(-32601, 'Method not found'), is: failed('tool-error') },
   'takes an internal error that gives a reason': { ...refusing(-32603, 'Order is already cancelled'), is: passed() },
-  'is not repeated by --all if the error was not about its arguments': {
-    server: shop({ list_customers: () => error('403 Forbidden') }),
-    ...pinned({ checks: [{ tool: 'list_customers', arguments: { team: 'a' }, expect: { error: true, text: ['Forbidden'] } }] }, ALL),
+  'is not repeated by --all if its tool needs no arguments': {
+    server: shop({ list_customers: () => error('This was retired') }),
+    ...pinned({ checks: [{ tool: 'list_customers', arguments: { team: 'a' }, expect: { error: true, text: ['retired'] } }] }, ALL),
     is: passed(),
     calls: 3,
   },

@@ -190,6 +190,10 @@ TEST_CASE("a default that is off, or that only shapes the answer, passes") {
       R"({"all": {"type": "boolean", "default": true, "description": "Include empty and deleted boats"}})",
       R"({"all": {"type": "boolean", "description": "Include messages marked as read"}})",
       R"({"auto_detect": {"type": "boolean", "default": true}})", R"({"keep": {"type": "boolean", "default": true}})",
+      R"({"follow_symlinks": {"type": "boolean", "default": true}})", R"({"keep_html": {"type": "boolean"}})",
+      R"({"sort": {"default": "create_time"}})", R"({"export_format": {"default": "json"}})",
+      R"({"path": {"default": ".", "description": "Empty for the root"}})",
+      R"({"query": {"default": "a", "description": "Such as how to install"}})",
       R"({"start": {"type": "integer", "default": 1}})", R"({"move_to": {"type": "string", "default": ""}})",
       R"({"path": {"type": "string", "description": "Where to save the file"}})");
   CAPTURE(properties);
