@@ -8,13 +8,12 @@ namespace {
 
 Result<std::vector<safe_tools::Tool>> read_tools(const Path& file, Console& console) {
   const Json document = TRY(read_json(file)).value;
-  const Json& list = document.is_array()           ? document
-                     : document.contains("result") ? at(document, "result", "tools")
-                                                   : at(document, "tools");
+  const Json& result = document.contains("result") ? at(document, "result") : document;
+  const Json& list = document.is_array() ? document : at(result, "tools");
   if (!list.is_array())
     return cannot_run("{} holds no tools.\nIt should be a tools/list result, the whole reply, or an array of tools.",
                       file.string());
-  if (!text_at(document.contains("result") ? at(document, "result") : document, "nextCursor").empty())
+  if (!text_at(result, "nextCursor").empty())
     console.warn("{} is only one page of the tools. A run also chooses from the later pages.", file.string());
   std::vector<safe_tools::Tool> tools;
   for (const Json& entry : list) tools.push_back(safe_tools::Tool::from_wire(entry));

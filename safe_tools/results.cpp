@@ -217,6 +217,10 @@ Appraisal appraise(const Tool& tool, const Json& result) {
   return gravest;
 }
 
+bool is_error_result(const Tool& tool, const Json& result) {
+  return at(result, "isError") == true || appraise(tool, result).reading == ResultKind::failure;
+}
+
 void prepare_to_judge() { Appraiser({.name = "list"}).of("text"); }
 
 }  // namespace smoke::safe_tools

@@ -23,6 +23,8 @@ struct Appraisal {
 
 /// Of a `tools/call` result that does not set `isError`.
 Appraisal appraise(const Tool& tool, const Json& result);
+/// Whether a `tools/call` result is an error, by `isError` or by what it says.
+bool is_error_result(const Tool& tool, const Json& result);
 
 /// Reads the words, and compiles the patterns that nearly every result needs.
 void prepare_to_judge();

@@ -20,10 +20,6 @@ Content result_for_model(const Json& result) {
   return content;
 }
 
-bool is_failure(const safe_tools::Tool& tool, const Json& result) {
-  return at(result, "isError") == true || safe_tools::appraise(tool, result).reading == safe_tools::ResultKind::failure;
-}
-
 /// The state of one conversation while it runs.
 struct Conversation {
   const Model& model;
@@ -91,7 +87,7 @@ struct Conversation {
 
     const auto reply = surroundings.call_tool(offered->tool, use.arguments);
     ToolOutcome outcome{use.id, reply ? result_for_model(*reply) : Content{reply.error().message},
-                        !reply || is_failure(offered->tool, *reply)};
+                        !reply || safe_tools::is_error_result(offered->tool, *reply)};
     show({.kind = outcome.is_error ? error : result, .tool = name, .text = outcome.content.text});
     if (!reply && !reply.error().is(code::rpc_error)) return fail(reply.error());  // the session may be gone
     if (outcome.is_error) {

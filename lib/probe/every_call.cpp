@@ -101,7 +101,8 @@ Turn turn_of(const safe_tools::Call& call) {
 bool make_new_calls(Session& session, const safe_tools::Choice& choice, Turn turn) {
   const size_t before = session.called.size();
   for (const safe_tools::Call& call : choice.calls) {
-    if (turn_of(call) > turn || session.called.contains(call.tool) || !may_go_on(session)) continue;
+    if (turn_of(call) > turn || session.called.contains(call.tool)) continue;
+    if (!may_go_on(session)) break;
     session.step(StepKind::tools_call, [&](Step& step) { return try_calls(session, std::span(&call, 1), {}, step); });
   }
   return session.called.size() > before;

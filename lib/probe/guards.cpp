@@ -125,8 +125,7 @@ void call_without_credentials(Session& session) {
     const auto reply = stranger->connect().and_then(
         [&] { return stranger->request({"tools/call", params, tool_of(*call).input_schema, /*may_write=*/true}); });
     if (!reply && reply.error().is_ours()) return fail(reply.error());
-    if (!reply || at(*reply, "isError") == true ||
-        safe_tools::appraise(tool_of(*call), *reply).reading == safe_tools::ResultKind::failure) {
+    if (!reply || safe_tools::is_error_result(tool_of(*call), *reply)) {
       step.result = !reply && reply.error().is(code::timeout, code::http_rate_limited) ? "not answered" : "refused";
       return {};
     }

@@ -97,9 +97,11 @@ class OfferReader {
     // shop://orders/O-7 under shop://orders/{id} is data, which comes and goes. Its template stands for it.
     for (const Json& entry : resources_) {
       const std::string uri = text_at(entry, "uri");
-      match_never_with_offer(session_, uri);
-      if (std::ranges::none_of(forms, [&](const auto& form) { return form.fits(uri); }))
+      if (std::ranges::any_of(forms, [&](const auto& form) { return form.fits(uri); })) {
+        match_never_with_offer(session_, uri);
+      } else {
         enter(OfferKind::resource, uri);
+      }
     }
   }
 
